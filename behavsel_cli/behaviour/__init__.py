@@ -1,0 +1,1 @@
+"""Sameness, clusters and ranking. Pure: nothing here reads a file or runs a program."""

@@ -1,0 +1,1 @@
+"""The only place where candidate code runs. Standard library only, and as little of it as it can."""

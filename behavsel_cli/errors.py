@@ -1,0 +1,37 @@
+"""The failures that end a command with a message instead of a traceback."""
+
+from importlib.util import find_spec
+
+
+class BehavselError(Exception):
+    """behavsel itself failed. Never a candidate's result."""
+
+    exit_code = 3
+
+
+class NoIsolationError(BehavselError):
+    """No sandbox is available, so nothing was run."""
+
+
+class UsageError(BehavselError):
+    """Bad options or a bad file. The message names the place, the cause and the fix."""
+
+    exit_code = 2
+
+
+EXTRAS = {"dask": "distributed", "fit": "scipy", "generate": "openai", "z3": "z3"}
+
+
+def has_extra(extra: str) -> bool:
+    return find_spec(EXTRAS[extra]) is not None
+
+
+def install_command(extra: str) -> str:
+    return f'pip install ".[{extra}]"'
+
+
+def require_extra(extra: str, purpose: str) -> None:
+    if not has_extra(extra):
+        raise UsageError(
+            f"{purpose} needs the '{extra}' extra. In behavsel's source folder, run: {install_command(extra)}"
+        )

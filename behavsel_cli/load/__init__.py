@@ -1,0 +1,1 @@
+"""Reads what users give: candidates, inputs, asserts and batch files."""

@@ -1,0 +1,74 @@
+"""Programs, and what they are run with."""
+
+import warnings
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+from types import CodeType
+
+from behavsel_cli.child.protocol import PROGRAM_FILE
+
+
+@dataclass(frozen=True, eq=False)
+class Program:
+    """Source text. Compared by identity, so that candidates with one text can share one compilation."""
+
+    source: str
+    unreadable: str = ""  # Why the file could not be turned into text; such a program fails to load.
+
+    @cached_property
+    def code(self) -> CodeType | None:
+        """Compiled, never executed here. None if it does not compile under this interpreter."""
+        if self.unreadable:
+            return None
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return compile(self.source, PROGRAM_FILE, "exec", dont_inherit=True, optimize=0)
+        except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
+            return None
+
+
+@dataclass(frozen=True)
+class Candidate:
+    index: int
+    path: str  # As the user would type it; a sample of a batch has a label instead.
+    program: Program
+    from_markdown: bool = False
+
+
+class CallKind(StrEnum):
+    FUNCTION = "function"
+    STDIN = "stdin"
+    SCRIPT = "script"
+    PROBE = "probe"
+
+
+@dataclass(frozen=True)
+class Harness:
+    """How programs are called, and what they can see besides the installed packages."""
+
+    kind: CallKind = CallKind.FUNCTION
+    entry: str | None = None  # A top-level name, a method of `Solution`, or `Class.method`.
+    prelude: str = ""  # Source that runs first; its names are visible to every program.
+    driver: str = ""  # Source that holds the `probe_*` functions.
+    helpers: tuple[tuple[str, bytes], ...] = ()  # Importable files: relative path and content.
+    data: tuple[Path, ...] = ()  # Folders that are readable under their own names.
+
+
+class Isolation(StrEnum):
+    AUTO = "auto"
+    LANDLOCK = "landlock"
+    BUBBLEWRAP = "bubblewrap"
+    NONE = "none"
+
+
+@dataclass(frozen=True)
+class RunSettings:
+    timeout: float = 2.0  # Seconds of CPU for one call.
+    memory: int = 2 << 30
+    jobs: int | None = None  # None: every usable core.
+    seed: int = 0
+    python: str | None = None
+    isolation: Isolation = Isolation.AUTO
+    full_timeouts: bool = False  # Never reduce a call's limit.

@@ -1,0 +1,158 @@
+"""Results as plain data: Python's literals, Fraction, Decimal, and the records here for the rest."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+LONGEST_DECIMAL_BITS = 330_000  # About 100,000 digits; decimal conversion is quadratic.
+
+
+@dataclass(frozen=True, eq=False)
+class Alias:
+    """A value that compares as its content: a Counter as a dict, an iterator or deque as a list."""
+
+    name: str
+    content: Any
+    shown: str = ""  # Its own repr, where the class is a standard one.
+    equals_content: bool = True  # Whether Python's == agrees, which decides asserts.
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """An object that compares by class name and fields."""
+
+    name: str
+    fields: Any
+    shown: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Array:
+    """A NumPy array or an image's pixels. It compares as nested lists."""
+
+    shape: tuple[int, ...]
+    dtype: str
+    items: Sequence[Any]  # Flat, in row-major order.
+
+    def nested(self) -> Any:
+        level: list[Any] = list(self.items)
+        for depth in range(len(self.shape) - 1, 0, -1):
+            size = self.shape[depth]
+            level = [level[row * size : (row + 1) * size] for row in range(math.prod(self.shape[:depth]))]
+        return level
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """A data frame."""
+
+    columns: list[Any]
+    index: list[Any]
+    data: list[list[Any]]  # A list per column.
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    """What a whole program printed. It compares token by token."""
+
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Effects:
+    """What a function that returns only None did instead."""
+
+    changed_args: Any
+    printed: str
+
+
+@dataclass(frozen=True, eq=False)
+class Unreadable:
+    """A value that could not be turned into data. It agrees with nothing."""
+
+    reason: str
+
+
+def shorten(text: str, limit: int | None) -> str:
+    return text if limit is None or len(text) <= limit else text[: limit - 1] + "…"
+
+
+def render(value: Any, limit: int | None = None) -> str:
+    """Python's repr, the same in every run. With a limit, the cost does not depend on the value's size."""
+    if limit is None:
+        return "".join(_pieces(value, None))
+    text = ""
+    for piece in _pieces(value, limit):
+        text += piece
+        if len(text) > limit:
+            break
+    return shorten(text, limit)
+
+
+_BRACKETS = {list: ("[", "]"), tuple: ("(", ")"), set: ("{", "}"), frozenset: ("frozenset({", "})")}
+
+
+def _pieces(value: Any, limit: int | None) -> Iterator[str]:
+    kind = type(value)
+    if kind is str or kind is bytes:
+        yield repr(value[:limit])
+    elif kind is int:
+        yield repr(value) if value.bit_length() <= LONGEST_DECIMAL_BITS else hex(value)
+    elif kind in _BRACKETS and value:
+        yield _BRACKETS[kind][0]
+        yield from _joined(value if kind in (list, tuple) else _in_fixed_order(value), limit)
+        yield "," * (kind is tuple and len(value) == 1) + _BRACKETS[kind][1]
+    elif kind is dict and value:
+        for position, (key, item) in enumerate(value.items()):
+            yield ", " if position else "{"
+            yield from _pieces(key, limit)
+            yield ": "
+            yield from _pieces(item, limit)
+        yield "}"
+    else:
+        yield from _record_pieces(value, limit)
+
+
+def _joined(items: Iterable[Any], limit: int | None) -> Iterator[str]:
+    for position, item in enumerate(items):
+        if position:
+            yield ", "
+        yield from _pieces(item, limit)
+
+
+def _in_fixed_order(items: Iterable[Any]) -> list[Any]:
+    return sorted(items, key=lambda item: (0, item) if type(item) in (int, float) else (1, render(item)))
+
+
+def _record_pieces(value: Any, limit: int | None) -> Iterator[str]:
+    match value:
+        case Alias(shown=shown) | Record(shown=shown) if shown:
+            yield shown
+        case Record(name, dict(fields)):
+            yield f"{name}("
+            for position, (key, item) in enumerate(fields.items()):
+                yield f"{', ' * bool(position)}{key}="
+                yield from _pieces(item, limit)
+            yield ")"
+        case Alias(name, content) | Record(name, content):
+            yield f"{name}("
+            yield from _pieces(content, limit)
+            yield ")"
+        case Array(shape, dtype, items) if limit is not None and len(items) > 6:
+            yield f"array {shape} {dtype}"
+        case Array():
+            yield f"array({render(value.nested())})"
+        case Table(columns, index) if limit is not None:
+            yield f"table ({len(index)}, {len(columns)}) {render(columns, limit)}"
+        case Table(columns, index, data):
+            yield f"DataFrame(columns={render(columns)}, index={render(index)}, data={render(data)})"
+        case Text(text):
+            yield from _pieces(text.rstrip(), limit)
+        case Effects(changed_args, printed):
+            parts = [f"arguments become {render(changed_args, limit)}"] * (changed_args is not None)
+            yield "; ".join(parts + [f"prints {render(printed, limit)}"] * bool(printed))
+        case Unreadable(reason):
+            yield f"<unreadable: {reason}>"
+        case _:
+            yield repr(value)

@@ -1,0 +1,1 @@
+"""Runs programs in sandboxed children of fork servers."""

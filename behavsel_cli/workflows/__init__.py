@@ -1,0 +1,1 @@
+"""Joins the stages for each command."""

@@ -1,0 +1,5 @@
+import math
+
+
+def absolute(x):
+    return math.sqrt(x * x)

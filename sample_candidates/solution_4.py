@@ -1,0 +1,2 @@
+def absolute(x):
+    return 1 // x
