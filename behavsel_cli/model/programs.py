@@ -1,5 +1,6 @@
 """Programs, and what they are run with."""
 
+import re
 import warnings
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,6 +9,25 @@ from pathlib import Path
 from types import CodeType
 
 from behavsel_cli.child.protocol import PROGRAM_FILE
+
+_IMPORT = re.compile(
+    r"""(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^()]*\)|(?:[\w., \t*]|\\\n)+)"""
+    r"""|(?:import_module|__import__)\(\s*["']([\w.]+)""",
+    re.MULTILINE,
+)
+
+
+def imported_modules(source: str) -> set[str]:
+    """Dotted names that the source may import; `from a import b` gives both `a` and `a.b`.
+
+    It reads text, not a syntax tree: that is far quicker, and works for any Python version's syntax.
+    """
+    modules = set()
+    for package, names, dynamic in _IMPORT.findall(source) if "import" in source else ():
+        modules.update((package, dynamic))
+        for name in re.findall(r"(?:^|[,(])[\s\\]*([\w.]+)", re.sub("#.*", "", names)):
+            modules.add(f"{package.removesuffix('.')}.{name}" if package else name)
+    return modules - {""}
 
 
 @dataclass(frozen=True, eq=False)
