@@ -19,6 +19,14 @@ class UsageError(BehavselError):
     exit_code = 2
 
 
+class NoInputsError(UsageError):
+    def __str__(self) -> str:
+        return (
+            "There are no inputs to run the candidates on. Put an inputs.yaml beside them, or give "
+            "--inputs FILE, --examples FILE with asserts, or --extra N to generate some."
+        )
+
+
 EXTRAS = {"dask": "distributed", "fit": "scipy", "generate": "openai", "z3": "z3"}
 
 

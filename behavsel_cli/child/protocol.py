@@ -1,3 +1,33 @@
-"""What the parent, the fork server and its children agree on."""
+"""What the parent, the fork server and its children agree on.
+
+    parent --requests--> server --fork--> child
+    parent <--replies--- server <--shared memory, made anew for each child
+
+Requests are marshalled, since the parent is trusted. A child's report is a line of JSON per call,
+which the server passes on unread and the parent only parses.
+"""
+
+from struct import Struct
 
 PROGRAM_FILE = "<candidate>"
+
+# Operation, first call, end of calls, size of the body, size of the limits that follow it.
+REQUEST = Struct("=BIIQI")
+SET_UP, PRELOAD, SET_CALLS, RUN = range(4)
+
+# Status, exit code, last step, then the sizes of the report, the output and the timings that follow.
+REPLY = Struct("=BiqQQI")
+TIMING = Struct("=qd")  # A step that was slow enough to be sampled, and its seconds.
+OK, TIMED_OUT, DISK_FULL, TOO_MANY_THREADS, FAULT, NO_BOUNDARY, BAD_HARNESS = range(7)
+
+# A child counts steps in the first word of the shared memory. Call n is step 2n + 2, and encoding
+# its result is step 2n + 3.
+LOADING = 1
+
+# The first character of a line that is not a bare value.
+FAILURE, WITH_EFFECTS, LOAD_FAILURE = "!", "+", "?"
+
+LARGEST_REPORT = 256 << 20
+LARGEST_OUTPUT = 64 << 20
+DISK_QUOTA = 256 << 20
+MOST_THREADS = 128

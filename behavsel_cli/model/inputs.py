@@ -35,7 +35,9 @@ class Expectation:
     tolerance: Sameness | None = None  # Stated by the assert itself: `isclose`, `approx`, `abs(a - b) < e`.
 
 
-CONVERSIONS = {kind.__name__: kind for kind in (abs, bool, dict, float, int, len, list, set, sorted, str, tuple)}
+CONVERSIONS = {
+    kind.__name__: kind for kind in (abs, bool, dict, float, int, len, list, set, sorted, str, tuple)
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,7 @@ class Input:
     generated: bool = False
     doubtful: bool = False  # Comes from a guess alone, so it may lie outside the task.
     place: str = ""  # Where the user wrote it, as `file:line`.
-    timeout: float | None = None  # Overrides the run's.
+    timeout: float | None = None  # Overrides the run's, and is never reduced.
     sameness: Sameness | None = None  # Overrides the run's.
 
     def call_text(self, entry: str | None, limit: int | None = None) -> str:

@@ -22,7 +22,7 @@ def imported_modules(source: str) -> set[str]:
 
     It reads text, not a syntax tree: that is far quicker, and works for any Python version's syntax.
     """
-    modules = set()
+    modules: set[str] = set()
     for package, names, dynamic in _IMPORT.findall(source) if "import" in source else ():
         modules.update((package, dynamic))
         for name in re.findall(r"(?:^|[,(])[\s\\]*([\w.]+)", re.sub("#.*", "", names)):
@@ -64,6 +64,9 @@ class CallKind(StrEnum):
     PROBE = "probe"
 
 
+_HEAVY_KINDS = (CallKind.SCRIPT, CallKind.PROBE)
+
+
 @dataclass(frozen=True)
 class Harness:
     """How programs are called, and what they can see besides the installed packages."""
@@ -85,10 +88,16 @@ class Isolation(StrEnum):
 
 @dataclass(frozen=True)
 class RunSettings:
-    timeout: float = 2.0  # Seconds of CPU for one call.
-    memory: int = 2 << 30
+    timeout: float | None = None  # Seconds of CPU for one call. None: what suits the kind of call.
+    memory: int | None = None
     jobs: int | None = None  # None: every usable core.
     seed: int = 0
     python: str | None = None
     isolation: Isolation = Isolation.AUTO
     full_timeouts: bool = False  # Never reduce a call's limit.
+
+    def timeout_for(self, kind: CallKind) -> float:
+        return self.timeout or (60.0 if kind in _HEAVY_KINDS else 2.0)
+
+    def memory_for(self, kind: CallKind) -> int:
+        return self.memory or (4 if kind in _HEAVY_KINDS else 2) << 30

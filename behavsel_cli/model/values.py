@@ -17,6 +17,11 @@ class Alias:
     shown: str = ""  # Its own repr, where the class is a standard one.
     equals_content: bool = True  # Whether Python's == agrees, which decides asserts.
 
+    @property
+    def lazy(self) -> bool:
+        """An iterator, which is truthy even if it yields nothing."""
+        return not self.equals_content and not self.name.startswith(("range", "deque", "array", "dict_"))
+
 
 @dataclass(frozen=True, eq=False)
 class Record:
@@ -74,6 +79,10 @@ class Unreadable:
     reason: str
 
 
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
 def shorten(text: str, limit: int | None) -> str:
     return text if limit is None or len(text) <= limit else text[: limit - 1] + "…"
 
@@ -90,7 +99,12 @@ def render(value: Any, limit: int | None = None) -> str:
     return shorten(text, limit)
 
 
-_BRACKETS = {list: ("[", "]"), tuple: ("(", ")"), set: ("{", "}"), frozenset: ("frozenset({", "})")}
+_BRACKETS: dict[type, tuple[str, str]] = {
+    list: ("[", "]"),
+    tuple: ("(", ")"),
+    set: ("{", "}"),
+    frozenset: ("frozenset({", "})"),
+}
 
 
 def _pieces(value: Any, limit: int | None) -> Iterator[str]:

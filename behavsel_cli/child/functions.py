@@ -1,0 +1,130 @@
+"""Calls a program's entry function on each input."""
+
+from __future__ import annotations
+
+import io
+import marshal
+import sys
+
+from .caller import Caller, line_of
+from .encode import SCALARS, encode, settle, to_json
+from .protocol import LARGEST_REPORT, WITH_EFFECTS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import CodeType
+    from typing import Any
+
+    from .caller import Write
+
+_MOST_PRINTED = 1 << 20
+_NO_ROOM = line_of(to_json({"unreadable": "the program's results passed the limit on their total size"}))
+
+
+class Printed(io.RawIOBase):
+    """Stands behind `sys.stdout` and keeps the start of what a call prints."""
+
+    def __init__(self) -> None:
+        self.kept = bytearray()
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 1
+
+    def write(self, data: Any) -> int:
+        self.kept += data[: _MOST_PRINTED - len(self.kept)]
+        return len(data)
+
+
+class FunctionCaller(Caller):
+    def prepare(self, prelude: str, driver: str) -> str:
+        description = super().prepare(prelude, driver)
+        self.printed = Printed()
+        self.stdout = io.TextIOWrapper(io.BufferedWriter(self.printed), "utf-8", "backslashreplace")
+        sys.stdout = self.stdout
+        return description
+
+    def set_calls(self, entry: str | None, details: bool, calls: list[Any]) -> None:
+        """Each call is used once in a child, so forking is what makes the fresh copies."""
+        super().set_calls(entry, details, [marshal.loads(call) for call in calls])
+        self.originals = calls
+
+    def find_entry(self) -> Callable[..., Any]:
+        names = vars(self.module)
+        owner, _, name = (self.entry or "").rpartition(".")
+        if not owner and name in names:
+            return names[name]  # type: ignore[no-any-return]
+        holder = names.get(owner or "Solution")
+        if holder is None or not hasattr(holder, name):
+            raise NameError(f"the program does not define {self.entry!r}")
+        return lambda *args, **kwargs: getattr(holder(), name)(*args, **kwargs)
+
+    def run(
+        self, code: CodeType | str, start: int, stop: int, write: Write, steps: memoryview, pipe: int
+    ) -> None:
+        try:
+            exec(self.compiled(code, steps), vars(self.module))
+            function = self.find_entry()
+        except BaseException as error:
+            write(self.failure(error, self.take_printed(), loading=True))
+            return
+        self.take_printed()
+        calls, details, take_printed = self.calls, self.details, self.take_printed
+        failures: dict[type, bytes] = {}
+        room = LARGEST_REPORT - len(_NO_ROOM) * (stop - start + 1)
+        for position in range(start, stop):
+            steps[0] = 2 * position + 2
+            args, kwargs = calls[position]
+            try:
+                result = function(*args, **kwargs)
+                if type(result) not in SCALARS:
+                    result = settle(result)
+                    steps[0] = 2 * position + 3
+                text = encode(result)
+                printed = take_printed()
+                if result is None or (printed and details):
+                    text = self.with_effects(text, printed, position if result is None else None)
+                line = line_of(text)
+                del result
+            except BaseException as error:
+                printed = take_printed()
+                if details or type(error) not in failures:
+                    failures[type(error)] = self.failure(error, printed)
+                line = failures[type(error)]
+            if len(line) > room:
+                line = _NO_ROOM
+            else:
+                room -= len(line)
+            write(line)
+
+    def take_printed(self) -> str:
+        try:
+            self.stdout.flush()
+        except ValueError:
+            return ""  # The program closed or detached it.
+        kept = self.printed.kept
+        if not kept:
+            return ""
+        text = kept.decode(errors="replace")
+        kept.clear()
+        return text
+
+    def with_effects(self, text: str, printed: str, position: int | None) -> str:
+        changed = "null"
+        if position is not None and not self.is_unchanged(position):
+            args, kwargs = self.calls[position]
+            changed = encode([*args, *kwargs.values()])
+        if not printed and changed == "null":
+            return text
+        return f"{WITH_EFFECTS}[{text},{to_json(printed)},{changed}]"
+
+    def is_unchanged(self, position: int) -> bool:
+        try:
+            return bool(marshal.dumps(self.calls[position], 2) == self.originals[position]) or (
+                encode(self.calls[position]) == encode(marshal.loads(self.originals[position]))
+            )
+        except ValueError:
+            return False  # It now holds something that no input can.

@@ -1,0 +1,29 @@
+"""What an interpreter must read in order to import its installed packages."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+SYSTEM = (
+    "/lib /lib32 /lib64 /usr/lib /usr/lib32 /usr/lib64 /usr/local/lib /usr/local/lib64 /nix/store "
+    "/usr/share/zoneinfo /usr/share/fonts /usr/share/locale /usr/share/matplotlib /etc/ld.so.cache "
+    "/etc/localtime /etc/mime.types /dev/zero /dev/random /dev/urandom /sys/devices/system/cpu "
+    "/proc/cpuinfo /proc/meminfo"
+)
+
+
+def import_path() -> list[str]:
+    """`sys.path` without editable installs, each of which would expose a whole project."""
+    library = os.path.dirname(os.__file__)
+    return [
+        entry
+        for entry in sys.path
+        if entry == library or {"site-packages", "dist-packages", "lib-dynload"} & set(entry.split(os.sep))
+    ]
+
+
+def readable_paths() -> list[str]:
+    prefixes = {sys.prefix, sys.base_prefix}
+    beside = [os.path.join(prefix, name) for prefix in prefixes for name in ("lib", "share/zoneinfo")]
+    return [path for path in (*SYSTEM.split(), *beside, *import_path()) if os.path.exists(path)]

@@ -1,0 +1,209 @@
+"""The fork server: a small, single-threaded process that forks a confined child for each request.
+
+Programs and reports pass through memory that is unmapped before the next fork, so no child can find
+another's code or answers in the heap that it inherits.
+"""
+
+from __future__ import annotations
+
+import gc
+import marshal
+import mmap
+import os
+import resource
+import sys
+from _signal import alarm  # type: ignore[import-not-found]
+
+from . import protocol, scratch
+from .boundary import Limits, Sandbox, set_limit
+from .caller import Caller
+from .kinds import caller_for
+from .paths import import_path
+from .protocol import LARGEST_OUTPUT, LARGEST_REPORT, REPLY, REQUEST
+from .watch import wait_for
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, NoReturn
+
+_STEP_SIZE = 8
+_LONGEST_SET_UP = 600
+_NO_OUTPUT = memoryview(b"")
+
+
+class Server:
+    boundary: Limits
+    caller: Caller
+
+    def __init__(self, home: str) -> None:
+        self.home = home
+        self.pid = os.getpid()
+        self.requests, self.replies = os.dup(0), os.dup(1)
+
+    def serve(self) -> None:
+        handlers: dict[int, Callable[[Any], None]] = {
+            protocol.SET_UP: self.set_up,
+            protocol.PRELOAD: self.preload,
+            protocol.SET_CALLS: self.set_calls,
+        }
+        while True:
+            operation, start, stop, size, limits_size = REQUEST.unpack(self.read(REQUEST.size))
+            if operation == protocol.RUN:
+                self.run(start, stop, size, limits_size)
+            else:
+                handlers[operation](marshal.loads(self.read(size)))
+                gc.freeze()  # A child's collections then leave our pages shared.
+
+    def read(self, size: int) -> bytes:
+        data = os.read(self.requests, size)
+        if len(data) < size:
+            rest = bytearray(size - len(data))
+            self.read_into(memoryview(rest))
+            data += rest
+        return data
+
+    def read_into(self, space: memoryview) -> None:
+        while space:
+            count = os.readv(self.requests, [space])
+            if not count:
+                raise EOFError
+            space = space[count:]
+
+    def send(self, *parts: bytes | memoryview) -> None:
+        sent = os.writev(self.replies, parts)
+        for part in parts:
+            while sent < len(part):
+                sent += os.write(self.replies, memoryview(part)[sent:])
+            sent -= len(part)
+
+    def say(self, status: int, text: str) -> None:
+        body = text.encode(errors="replace")
+        self.send(REPLY.pack(status, 0, 0, len(body), 0, 0), body)
+
+    def set_up(self, settings: dict[str, Any]) -> None:
+        alarm(_LONGEST_SET_UP)
+        null = os.open(os.devnull, os.O_RDWR)
+        for descriptor in (0, 1, 2):
+            os.dup2(null, descriptor)
+        os.close(null)
+        os.chdir(os.path.join(self.home, "scratch"))
+        os.environ.update(HOME=os.getcwd(), TMPDIR=os.getcwd())
+        os.environ.pop("LD_LIBRARY_PATH", None)
+        helpers = os.path.join(self.home, "helpers")
+        self.data: list[str] = settings["data"]
+        self.memory: int = settings["memory"]
+        self.caller = caller_for(settings["kind"])(settings["seed"])
+        try:
+            self.boundary = (
+                Limits()
+                if settings["isolation"] == "none"
+                else Sandbox(settings["isolation"] == "landlock", self.home, [helpers, *self.data])
+            )
+        except Exception as error:
+            return self.say(protocol.NO_BOUNDARY, str(error))
+        sys.path[:] = [helpers] * bool(os.listdir(helpers)) + import_path()
+        sys.dont_write_bytecode = True
+        # Our own package name must not shadow a helper's.
+        self.own_modules = [
+            sys.modules.pop(name) for name in list(sys.modules) if name.split(".")[0] == "child"
+        ]
+        self.reset_scratch()
+        self.preload(settings["modules"])
+        try:
+            description = self.caller.prepare(settings["prelude"], settings["driver"])
+        except ValueError as error:
+            return self.say(protocol.BAD_HARNESS, str(error))
+        self.reset_scratch()
+        self.measure_memory()
+        alarm(0)
+        return self.say(protocol.OK, description)
+
+    def preload(self, modules: list[str]) -> None:
+        for name in modules:
+            try:
+                __import__(name)
+            except BaseException:
+                continue  # The program that asks for it gets the error.
+        self.reset_scratch()
+        self.measure_memory()
+
+    def measure_memory(self) -> None:
+        """The cap is on top of what we hold, so it does not depend on what other programs imported."""
+        self.address_space = self.memory + LARGEST_REPORT + LARGEST_OUTPUT * self.caller.prints_result
+        if sys.platform == "linux":
+            with open("/proc/self/statm", "rb") as sizes:
+                self.address_space += int(sizes.read().split()[0]) * mmap.PAGESIZE
+
+    def set_calls(self, job: tuple[str | None, bool, list[Any]]) -> None:
+        self.caller.set_calls(*job)
+
+    def reset_scratch(self) -> None:
+        if self.data or os.listdir():
+            scratch.empty()
+            for folder in self.data:
+                os.symlink(folder, os.path.basename(folder))
+
+    def run(self, start: int, stop: int, size: int, limits_size: int) -> None:
+        report_start = _STEP_SIZE + size
+        shared = mmap.mmap(-1, report_start + LARGEST_REPORT)
+        view = memoryview(shared)
+        steps = view[:_STEP_SIZE].cast("q")
+        self.read_into(view[_STEP_SIZE:report_start])
+        limits = self.read(limits_size)
+        reader, writer = os.pipe()
+        child = os.fork()
+        if not child:
+            os.close(reader)
+            shared.seek(report_start)
+            self.be_child(view[_STEP_SIZE:report_start], start, stop, shared, steps, writer)
+        os.close(writer)
+        output = memoryview(mmap.mmap(-1, LARGEST_OUTPUT)) if self.caller.prints_result else _NO_OUTPUT
+        try:
+            status, watch, output_size = wait_for(child, steps, limits, reader, output, self.requests)
+        finally:
+            self.boundary.kill(child)
+            exit_code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+            os.close(reader)
+        report = view[report_start : shared.find(b"\0", report_start)]
+        step = watch.step if watch and status == protocol.TIMED_OUT else steps[0]
+        timings = watch.timings() if watch else b""
+        header = REPLY.pack(status, exit_code, step, len(report), output_size, len(timings))
+        self.send(header, report, output[:output_size], timings)
+        self.reset_scratch()
+
+    def be_child(
+        self, program: memoryview, start: int, stop: int, report: mmap.mmap, steps: memoryview, pipe: int
+    ) -> NoReturn:
+        exit_code = 1
+        try:
+            try:
+                os.close(self.requests)
+                set_limit(resource.RLIMIT_AS, self.address_space)
+                self.boundary.enter(self.pid)
+                code = marshal.loads(program)
+            except BaseException as error:
+                self.say(protocol.FAULT, f"a child could not be confined: {error!r}")
+                raise
+            os.close(self.replies)  # From here on, nothing that goes wrong can pass for our fault.
+            self.caller.run(code, start, stop, report.write, steps, pipe)
+            exit_code = 0
+        finally:
+            os._exit(exit_code)
+
+
+def main(home: str) -> None:
+    server = Server(home)
+    try:
+        server.serve()
+    except (EOFError, BrokenPipeError):
+        pass
+    except Exception as error:
+        server.say(protocol.FAULT, repr(error))
+    finally:
+        try:
+            os.chdir(home)  # The parent may have been killed, so tidying up falls to us.
+            scratch.empty()
+            os.rmdir(home)
+        finally:
+            os._exit(0)

@@ -1,0 +1,59 @@
+"""What comparing candidates found."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from behavsel_cli.model.inputs import Input
+from behavsel_cli.model.outcomes import Row
+from behavsel_cli.model.programs import Candidate, Isolation
+
+ALONE = -1  # The answer of an outcome that agrees with nothing, not even another ALONE.
+
+
+@dataclass(frozen=True, eq=False)
+class Cluster:
+    members: list[int]  # Candidates' indices, ascending.
+    outcomes: Row  # The first member's.
+    answers: tuple[int, ...]  # Clusters agree on an input if they have the same number for it.
+    loads: bool
+    gives_value: bool
+    missed: list[int]  # Positions of the inputs whose examples it misses.
+    guessed: list[tuple[int, int]]  # The guesses that it bears out: the input's position, then the guess's.
+
+    @property
+    def size(self) -> int:
+        return len(self.members)
+
+    @property
+    def passes_examples(self) -> bool:
+        return self.loads and not self.missed
+
+
+@dataclass(frozen=True)
+class Ranking:
+    selectable: list[Cluster]  # Best first.
+    rejected: list[Cluster]  # Closest first.
+    agreement: float
+    reason: str  # Why the first pick won.
+
+
+@dataclass(frozen=True)
+class Selection:
+    entry: str | None
+    candidates: list[Candidate]
+    inputs: list[Input]
+    rows: dict[int, Row]  # By candidate's index.
+    clusters: list[Cluster]  # Largest first, ties by smallest index.
+    ranking: Ranking
+    selected: list[int]
+    isolation: Isolation
+    answered: list[Input] = field(default_factory=list)  # Questions that became examples.
+    unstable: list[int] = field(default_factory=list)  # Candidates that disagreed with themselves.
+
+    @cached_property
+    def by_index(self) -> dict[int, Candidate]:
+        return {candidate.index: candidate for candidate in self.candidates}
+
+    @property
+    def best_first(self) -> list[Cluster]:
+        return self.ranking.selectable + self.ranking.rejected
