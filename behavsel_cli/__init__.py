@@ -1,3 +1,5 @@
 """Pick among programs by what they do."""
 
-__version__ = "0.1.0"
+from behavsel_cli.api import cluster, select, signature
+
+__all__ = ["cluster", "select", "signature"]

@@ -1,0 +1,3 @@
+from behavsel_cli.cli.main import main
+
+main()

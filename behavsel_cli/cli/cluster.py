@@ -1,0 +1,45 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from behavsel_cli.cli import options
+from behavsel_cli.cli.continuing import run_folder
+from behavsel_cli.cli.groups import with_groups
+from behavsel_cli.model.programs import RunSettings
+from behavsel_cli.model.results import Selection
+from behavsel_cli.model.tasks import Sources, Strategy
+from behavsel_cli.report.documents import selection_document
+
+EXAMPLE = "behavsel cluster sample_candidates"
+
+
+@with_groups(
+    sources=options.source_options,
+    strategy=options.strategy_options,
+    settings=options.run_options,
+    without=("budget", "ask", "reference"),
+)
+def command(
+    context: typer.Context,
+    *,
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="The folder of candidates.")] = Path(),
+    sources: Sources,
+    strategy: Strategy,
+    min_agreement: options.MinAgreement = 0.0,
+    json: options.Json = False,
+    settings: RunSettings,
+) -> None:
+    """Run the candidates, and group those that behave alike."""
+    selection = run_folder(context, folder, sources, strategy, settings)
+    report(selection, json, picking=False)
+    options.check_agreement(selection.ranking.agreement, min_agreement)
+
+
+def report(selection: Selection, json: bool, picking: bool) -> None:
+    if json:
+        print(selection_document(selection, with_picks=picking))
+    else:
+        from behavsel_cli.report.clusters import show_clusters
+
+        show_clusters(selection, picking)

@@ -1,0 +1,29 @@
+"""Rich pieces that every terminal report shares."""
+
+import os
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from behavsel_cli.report.text import safe
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # Rich would exit with 1, which here means "the answer is no".
+
+
+def console(stderr: bool = False) -> Console:
+    """Without markup, so that a string is only ever text."""
+    piped = not os.isatty(2 if stderr else 1) and "COLUMNS" not in os.environ
+    return _Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=80 if piped else None)
+
+
+def text(content: str, style: str = "") -> Text:
+    return Text(safe(content, keep="\n"), style)
+
+
+def new_table() -> Table:
+    return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)

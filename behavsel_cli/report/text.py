@@ -1,0 +1,50 @@
+"""Plain-text pieces that every report shares. Text from users and candidates passes through `safe`."""
+
+import sys
+from pathlib import Path
+
+from behavsel_cli.model.inputs import Expectation, Relation
+from behavsel_cli.model.outcomes import Outcome
+from behavsel_cli.model.programs import Candidate
+from behavsel_cli.model.values import render, shorten
+
+
+def safe(text: str, keep: str = "") -> str:
+    """Spells out control characters, apart from those in `keep`, so that they cannot drive a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() or char in keep else ascii(char)[1:-1] for char in text)
+
+
+def notify(message: str) -> None:
+    print(safe(message, keep="\n"), file=sys.stderr, flush=True)
+
+
+def label(candidate: Candidate) -> str:
+    return f"{candidate.index} {Path(candidate.path).name}"
+
+
+def failure_text(outcome: Outcome, limit: int | None = 200) -> str:
+    """An error with its message and the program's own line."""
+    failure = outcome.failure
+    assert failure
+    message = f": {shorten(failure.message, limit)}" if failure.message else ""
+    return failure.names[0] + message + (f" (line {failure.line})" if failure.line else "")
+
+
+def outcome_text(outcome: Outcome, limit: int | None = 200) -> str:
+    return failure_text(outcome, limit) if outcome.failure else outcome.text(limit)
+
+
+def expectation_text(expectation: Expectation, limit: int | None = 60) -> str:
+    if expectation.relation is Relation.RAISES:
+        return f"it to raise {expectation.value}"
+    if expectation.relation is Relation.TRUTHY:
+        return "a false value" if expectation.negated else "a true value"
+    through = f" after {'() and '.join(expectation.through)}()" if expectation.through else ""
+    return "anything but " * expectation.negated + render(expectation.value, limit) + through
+
+
+def source_line(candidate: Candidate, line: int | None) -> str:
+    lines = candidate.program.source.replace("\r\n", "\n").split("\n")
+    return lines[line - 1].strip() if line and 0 < line <= len(lines) else ""

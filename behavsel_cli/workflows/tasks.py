@@ -1,0 +1,120 @@
+"""Gathers a task's parts from a folder and the files that the user named."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from os.path import abspath
+from pathlib import Path
+
+from behavsel_cli.errors import UsageError
+from behavsel_cli.load import entry as entries
+from behavsel_cli.load.asserts import Asserts, called_names, merge_inputs, read_asserts
+from behavsel_cli.load.candidates import DEFAULT_GLOB, load_candidate, load_candidates
+from behavsel_cli.load.helpers import find_helpers
+from behavsel_cli.load.inputs import InputsFile, load_inputs
+from behavsel_cli.load.text import read_source, read_text
+from behavsel_cli.model.inputs import Input
+from behavsel_cli.model.programs import CallKind, Candidate, Harness
+from behavsel_cli.model.tasks import Sources, Task
+from behavsel_cli.model.values import counted
+
+DEFAULT_INPUTS = "inputs.yaml"
+NO_INPUTS = InputsFile(None, [], frozenset())
+AssertReader = Callable[[str, bool], Asserts]  # From the entry, and whether examples or guesses are wanted.
+
+
+def load_task(target: Path, sources: Sources) -> Task:
+    """`target` is a folder of candidates, or one candidate."""
+    folder = target.parent if target.is_file() else target
+    own_files = (sources.reference, sources.examples, sources.guesses, sources.prelude, sources.driver)
+    hidden = [path for path in own_files if path]
+    if target.is_file():
+        candidates = [load_candidate(target)]
+    else:
+        candidates = load_candidates(folder, sources.glob or DEFAULT_GLOB, hidden)
+    reference = load_candidate(sources.reference) if sources.reference else None
+    harness = base_harness(sources)
+    hidden += [Path(candidate.path) for candidate in candidates]
+    texts = {candidate.program.source for candidate in candidates} | {harness.prelude}
+    helpers = dict(find_helpers(folder, texts, hidden))
+    for path, text in (
+        (sources.driver, harness.driver),
+        (sources.reference, reference and reference.program.source),
+    ):
+        if path and text:
+            helpers = dict(find_helpers(path.parent, [text], hidden)) | helpers
+    harness = replace(harness, helpers=tuple(sorted(helpers.items())))
+    if sources.driver:
+        if sources.inputs or sources.examples or sources.guesses or sources.stdin:
+            raise UsageError(
+                "--driver supplies the inputs: leave out --inputs, --examples, --guesses and --stdin."
+            )
+        return Task(candidates, [], harness, reference, _markdown_notices(candidates))
+    inputs_path = sources.inputs or folder / DEFAULT_INPUTS
+    given = load_inputs(inputs_path, sources.stdin) if sources.inputs or inputs_path.exists() else NO_INPUTS
+    paths = {True: sources.examples, False: sources.guesses}
+    asserted = {trusted: read_text(path) if path else "" for trusted, path in paths.items()}
+
+    def read(entry: str, trusted: bool) -> Asserts:
+        return (
+            read_asserts(asserted[trusted], str(paths[trusted]), entry, trusted)
+            if paths[trusted]
+            else Asserts([], 0)
+        )
+
+    if sources.examples or sources.guesses:
+        given = replace(given, called=given.called | called_names(asserted[True] or asserted[False]))
+    task = assemble_task(candidates, given, read, harness, reference)
+    if task.harness.kind is CallKind.STDIN and (sources.examples or sources.guesses):
+        raise UsageError("Asserts call a function. For whole programs, give `expect` in the inputs file.")
+    return task
+
+
+def base_harness(sources: Sources) -> Harness:
+    """The part of a harness that the options alone decide."""
+    for folder in sources.data:
+        if not folder.is_dir():
+            raise UsageError(f"--data {folder}: no such folder.")
+    data = tuple(dict.fromkeys(Path(abspath(folder)) for folder in sources.data))
+    if len({folder.name for folder in data} - {""}) < len(data):
+        raise UsageError("Each --data folder is readable under its own name, so the names must differ.")
+    return Harness(
+        kind=CallKind.PROBE if sources.driver else CallKind.STDIN if sources.stdin else CallKind.FUNCTION,
+        entry=sources.entry,
+        prelude=read_source(sources.prelude) if sources.prelude else "",
+        driver=read_source(sources.driver) if sources.driver else "",
+        data=data,
+    )
+
+
+def assemble_task(
+    candidates: list[Candidate],
+    given: InputsFile,
+    read: AssertReader,
+    harness: Harness,
+    reference: Candidate | None = None,
+) -> Task:
+    """Settles the entry function, and joins the given inputs with the asserts' calls."""
+    notices = _markdown_notices(candidates)
+    if harness.kind is CallKind.STDIN or any(item.stdin is not None for item in given.inputs):
+        return Task(
+            candidates, given.inputs, replace(harness, kind=CallKind.STDIN, entry=None), reference, notices
+        )
+    entry = harness.entry or given.entry
+    if entry:
+        entries.check_entry(candidates, entry)
+    else:
+        entry = entries.find_entry([*candidates, reference] if reference else candidates, given.called)
+    examples, guesses = read(entry, True), read(entry, False)
+    merged: Sequence[Input] = merge_inputs(given.inputs, examples.inputs, guesses.inputs)
+    inputs, unfit = entries.fit_inputs(merged, candidates, entry)
+    if skipped := guesses.skipped + unfit:
+        notices.append(f"Skipped {counted(skipped, 'guess', 'guesses')}: not understood, or wrong arguments.")
+    return Task(candidates, inputs, replace(harness, entry=entry), reference, notices)
+
+
+def _markdown_notices(candidates: list[Candidate]) -> list[str]:
+    names = [Path(candidate.path).name for candidate in candidates if candidate.from_markdown]
+    shown = ", ".join(names[:3]) + ", …" * (len(names) > 3)
+    return [
+        f"Took the code out of {counted(len(names), 'Markdown reply', 'Markdown replies')}: {shown}"
+    ] * bool(names)
