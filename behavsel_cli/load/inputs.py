@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from behavsel_cli.errors import UsageError
 from behavsel_cli.load.dump import dump_inputs
 from behavsel_cli.load.folders import list_folder
 from behavsel_cli.load.json_nodes import JsonNode, read_json, read_json_lines
-from behavsel_cli.load.limits import TOO_DEEP, ReadError
+from behavsel_cli.load.limits import LARGEST_YAML, MOST_INPUTS, TOO_DEEP, ReadError
 from behavsel_cli.load.literals import Arguments, LiteralReader, checked_keywords
 from behavsel_cli.load.nodes import Node
 from behavsel_cli.load.text import read_text
@@ -43,15 +43,16 @@ def load_inputs(path: Path, stdin: bool = False) -> InputsFile:
     """With `stdin`, a bare item is a program's standard input instead of an argument."""
     if os.path.isdir(path):
         return InputsFile(None, _contest_cases(path), frozenset())
-    text, file, reader = read_text(path), str(path), _Reader(stdin)
+    file, reader = str(path), _Reader(stdin)
+    items: Iterable[Node]
     if path.suffix.lower() in (".jsonl", ".ndjson"):
-        items = read_json_lines(text, file)
+        items = read_json_lines(read_text(path), file)
     elif path.suffix.lower() == ".json":
-        items = reader.open(read_json(text, file))
+        items = reader.open(read_json(read_text(path), file))
     else:
         from behavsel_cli.load.yaml_nodes import read_yaml  # Importing PyYAML takes longer than most reading.
 
-        document = read_yaml(text, file, reader.literals)
+        document = read_yaml(read_text(path, LARGEST_YAML), file, reader.literals)
         items = reader.open(document) if document else []
     for item in items:
         with _Located(item.place):
@@ -96,7 +97,7 @@ class _Reader:
         self.inputs: list[Input] = []
         self.called: set[str] = set()
 
-    def open(self, document: Node) -> list[Node]:
+    def open(self, document: Node) -> Iterable[Node]:
         """Notes the entry, and returns the items."""
         with _Located(document.place):
             fields = document.fields()
@@ -118,6 +119,8 @@ class _Reader:
         return items
 
     def add(self, item: Node) -> None:
+        if len(self.inputs) == MOST_INPUTS:
+            raise ReadError(f"there are more inputs than the limit of {MOST_INPUTS:,}")
         fields = item.fields()
         if fields is not None:
             self.inputs.append(self._from_fields(fields, item.place))

@@ -35,8 +35,8 @@ class JsonNode:
     def place(self) -> str:
         return f"{self.file}:{self.line}" if self.line else self.file
 
-    def items(self) -> list[Node] | None:
-        return list(self._members()) if self.source[0] == "[" else None
+    def items(self) -> Iterable[Node] | None:
+        return self._members() if self.source[0] == "[" else None
 
     def fields(self) -> dict[Any, Node] | None:
         if self.source[0] != "{":
@@ -80,5 +80,5 @@ def read_json(text: str, file: str, line: int = 1) -> Node:
     return JsonNode(text.strip(), file, line + blank_lines)
 
 
-def read_json_lines(text: str, file: str) -> list[Node]:
-    return [read_json(line, file, number) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+def read_json_lines(text: str, file: str) -> Iterator[Node]:
+    return (read_json(line, file, number) for number, line in enumerate(text.split("\n"), 1) if line.strip())

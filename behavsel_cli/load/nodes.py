@@ -1,5 +1,6 @@
 """The view of an inputs file that is the same for YAML and JSON."""
 
+from collections.abc import Iterable
 from typing import Any, Protocol
 
 from behavsel_cli.model.values import render
@@ -11,7 +12,7 @@ class Node(Protocol):
     @property
     def place(self) -> str: ...
 
-    def items(self) -> "list[Node] | None":
+    def items(self) -> "Iterable[Node] | None":
         """A list's items."""
 
     def fields(self) -> "dict[Any, Node] | None":

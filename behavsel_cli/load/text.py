@@ -19,11 +19,9 @@ class FileError(UsageError):
         return f"{self.place}: {self.cause}"
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = LARGEST_TEXT) -> str:
     """A UTF-8 file, with any kind of line ending."""
-    return _decoded(
-        path, LARGEST_TEXT, lambda data: io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
-    )
+    return _decoded(path, limit, lambda data: io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read())
 
 
 def read_source(path: Path) -> str:

@@ -6,7 +6,7 @@ crashes the process, and it shares aliased values without counting them.
 
 import base64
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import yaml
@@ -68,7 +68,7 @@ class YamlNode:
             elif (name := key.hashable()) in own:
                 raise UsageError(f"{key.place}: {repeated_key(name)}")
             else:
-                own[name] = node
+                own[name] = node if node.line == key.line else replace(node, line=key.line)
         return merged | own
 
     def text(self) -> str | None:
@@ -185,6 +185,8 @@ def _tag(event: Any) -> str:
 
 def _syntax_message(error: yaml.MarkedYAMLError, text: str, file: str) -> str:
     line = error.problem_mark.line + 1 if error.problem_mark else 1
+    if "nesting" in str(error.problem):  # Newer parsers look ahead, and have a limit of their own.
+        return f"{file}:{line}: {TOO_DEEP}"
     context = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
     if "\t" in "".join(text.split("\n")[line - 1 : line]):
         advice = "Indent with spaces, not tabs"
