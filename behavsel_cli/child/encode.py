@@ -42,6 +42,13 @@ class Drained:
             self.items[-1] = ...
 
 
+class Described:
+    """A value that is in the report's form already."""
+
+    def __init__(self, description: dict[str, Any]) -> None:
+        self.description = description
+
+
 def settle(result: Any) -> Any:
     """Finishes the work that a call left undone, so that its time and errors count as the call's."""
     kind = type(result)
@@ -65,7 +72,7 @@ async def _collect(iterator: Any) -> list[Any]:
     return items
 
 
-def encode(value: Any) -> str:
+def encode(value: Any, name_if_huge: str = "huge") -> str:
     kind = type(value)
     if kind is bool:
         return "true" if value else "false"
@@ -81,7 +88,7 @@ def encode(value: Any) -> str:
         from hashlib import sha256
 
         digest = sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
-        return to_json({"record": ["huge", digest, f"<{len(text)} characters, SHA-256 {digest}>"]})
+        return to_json({"record": [name_if_huge, digest, f"<{len(text)} characters, SHA-256 {digest}>"]})
     return text
 
 
@@ -134,6 +141,8 @@ class _Encoding:
             return {_CONTAINERS[kind]: list(map(self.plain, value))}
         if kind is dict:
             return {"dict": [self.plain(part) for pair in value.items() for part in pair]}
+        if kind is Described:
+            return value.description
         if kind is Drained:
             return {"alias": [value.name, self.plain(value.items), "", False]}
         settled = settle(value)

@@ -10,6 +10,10 @@ def caller_for(kind: str) -> type[Caller]:
         from .whole_program import StdinCaller
 
         return StdinCaller
+    if kind == "script":
+        from .script import ScriptCaller
+
+        return ScriptCaller
     if kind == "probe":
         from .probes import ProbeCaller
 

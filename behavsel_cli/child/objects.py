@@ -38,34 +38,34 @@ def describe(value: Any, plain: Plain) -> Any:
     return _by_fields(value, kind, plain)
 
 
-def _is(kind: type, module: str, *names: str) -> bool:
+def is_a(kind: type, module: str, *names: str) -> bool:
     loaded = sys.modules.get(module)
     return loaded is not None and issubclass(kind, tuple(getattr(loaded, name, ()) for name in names))
 
 
-def _packed(shape: Any, dtype: str, code: str, data: bytes) -> Any:
+def packed(shape: Any, dtype: str, code: str, data: bytes) -> Any:
     return {"packed": [list(shape), dtype, code, b2a_base64(data, newline=False).decode()]}
 
 
 def _scientific(value: Any, kind: type, plain: Plain) -> Any:
-    if _is(kind, "numpy", "generic", "ndarray"):
+    if is_a(kind, "numpy", "generic", "ndarray"):
         if not value.ndim:
             return plain(float(value) if value.dtype.kind == "f" else value.item())
         if value.dtype.char in "?bBhHiIlLqQfd" and value.dtype.isnative and kind.__name__ != "MaskedArray":
-            return _packed(value.shape, value.dtype.name, value.dtype.char, value.tobytes())
+            return packed(value.shape, value.dtype.name, value.dtype.char, value.tobytes())
         return {"array": [list(value.shape), value.dtype.name, plain(value.ravel().tolist())]}
-    if _is(kind, "PIL.Image", "Image"):
+    if is_a(kind, "PIL.Image", "Image"):
         if value.mode in ("1", "P"):
             value = value.convert("L" if value.mode == "1" else "RGB")
         bands = len(value.getbands())
         shape = [value.height, value.width] + [bands] * (bands > 1)
-        return _packed(shape, *_PIXEL_TYPES.get(value.mode, ("uint8", "B")), value.tobytes())
-    if _is(kind, "pandas", "DataFrame"):
+        return packed(shape, *_PIXEL_TYPES.get(value.mode, ("uint8", "B")), value.tobytes())
+    if is_a(kind, "pandas", "DataFrame"):
         data = [column.tolist() for _, column in value.items()]
         return {"table": [plain(value.columns.tolist()), plain(value.index.tolist()), plain(data)]}
-    if _is(kind, "pandas", "Series", "Index"):
+    if is_a(kind, "pandas", "Series", "Index"):
         items = value.tolist()
-        labels = value.index.tolist() if _is(kind, "pandas", "Series") else None
+        labels = value.index.tolist() if is_a(kind, "pandas", "Series") else None
         if labels is None or labels == list(range(len(items))):
             return {"alias": [kind.__name__, plain(items), "", False]}
         return {"table": [[None], plain(labels), plain([items])]}
@@ -77,11 +77,11 @@ def _scientific(value: Any, kind: type, plain: Plain) -> Any:
 def _number(value: Any, kind: type, plain: Plain) -> Any:
     if issubclass(kind, complex):
         return {"complex": [value.real, value.imag]}
-    if _is(kind, "fractions", "Fraction"):
+    if is_a(kind, "fractions", "Fraction"):
         return {"fraction": [plain(value.numerator), plain(value.denominator)]}
-    if _is(kind, "decimal", "Decimal"):
+    if is_a(kind, "decimal", "Decimal"):
         return {"decimal": sys.modules["decimal"].Decimal.__str__(value)}
-    if _is(kind, "sympy", "Rational"):
+    if is_a(kind, "sympy", "Rational"):
         return plain(value.p) if value.q == 1 else {"fraction": [plain(value.p), plain(value.q)]}
     return NotImplemented
 
@@ -94,11 +94,11 @@ def _collection(value: Any, kind: type, plain: Plain) -> Any:
     if kind is range:
         items = [*islice(value, _LONGEST_RANGE), *value[_LONGEST_RANGE:][-1:]]
         return {"alias": [name, plain(items), repr(value), False]}
-    if issubclass(kind, _VIEWS) or _is(kind, "collections", "deque") or _is(kind, "array", "array"):
+    if issubclass(kind, _VIEWS) or is_a(kind, "collections", "deque") or is_a(kind, "array", "array"):
         return {"alias": [name, plain(list(value)), "", False]}
-    if _is(kind, "collections", "UserList", "UserString"):
+    if is_a(kind, "collections", "UserList", "UserString"):
         return {"alias": [name, plain(value.data), "", True]}
-    if kind is type(type.__dict__) or _is(kind, "collections", "ChainMap", "UserDict"):
+    if kind is type(type.__dict__) or is_a(kind, "collections", "ChainMap", "UserDict"):
         return {"alias": [name, plain(dict(value)), "", True]}
     for base, copy in _BASE_COPIES.items():
         if issubclass(kind, base):
@@ -112,7 +112,7 @@ def _standard(value: Any, kind: type, plain: Plain) -> Any:
 
     if value is ... or value is NotImplemented:
         return record(kind.__name__, None, "..." if value is ... else "NotImplemented")
-    if _is(kind, "datetime", "date", "time", "timedelta"):
+    if is_a(kind, "datetime", "date", "time", "timedelta"):
         dates = sys.modules["datetime"]
         base = next(
             b for b in (dates.datetime, dates.date, dates.time, dates.timedelta) if issubclass(kind, b)
@@ -121,13 +121,13 @@ def _standard(value: Any, kind: type, plain: Plain) -> Any:
         held = value.astimezone(dates.timezone.utc) if aware else value
         text = base.__str__(held) if base is dates.timedelta else base.isoformat(held)
         return record(base.__name__, text, base.__repr__(value))
-    if _is(kind, "pathlib", "PurePath"):
+    if is_a(kind, "pathlib", "PurePath"):
         return record("Path", str(value), f"{kind.__name__}({str(value)!r})")
-    if _is(kind, "enum", "Enum"):
+    if is_a(kind, "enum", "Enum"):
         return record(kind.__name__, value._value_, f"{kind.__name__}.{value._name_}")
-    if _is(kind, "re", "Match"):
+    if is_a(kind, "re", "Match"):
         return record("Match", [value.span(), value.group(), value.groups()], repr(value))
-    if _is(kind, "re", "Pattern"):
+    if is_a(kind, "re", "Pattern"):
         return record("Pattern", [value.pattern, value.flags], repr(value))
     if issubclass(kind, BaseException):
         return record(kind.__name__, list(value.args))

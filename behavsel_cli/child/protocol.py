@@ -27,6 +27,9 @@ LOADING = 1
 # The first character of a line that is not a bare value.
 FAILURE, WITH_EFFECTS, LOAD_FAILURE = "!", "+", "?"
 
+# Names of the records that stand for an image or a table whose content is not sent.
+IMAGE_DIGEST, TABLE_DIGEST = "<image>", "<table>"
+
 LARGEST_REPORT = 256 << 20
 LARGEST_OUTPUT = 64 << 20
 DISK_QUOTA = 256 << 20

@@ -11,6 +11,7 @@ from .caller import Caller
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import CodeType
 
     from .caller import Write
@@ -51,7 +52,9 @@ def connect_streams(given: bytes, pipe: int) -> None:
     sys.stdout = sys.__stdout__ = open(1, "w", encoding="utf-8", closefd=False)  # type: ignore[misc]  # noqa: SIM115
 
 
-def run_as_main(program: CodeType, names: dict[str, object]) -> BaseException | None:
+def run_as_main(
+    program: CodeType, names: dict[str, object], before_exit: Callable[[], object] = lambda: None
+) -> BaseException | None:
     """Runs the program, its threads and its exit hooks to their end. Returns the first failure."""
     failures: list[BaseException] = []
     threading = sys.modules.get("threading")
@@ -63,6 +66,7 @@ def run_as_main(program: CodeType, names: dict[str, object]) -> BaseException | 
         failures.append(error)
     if threading:
         threading._shutdown()
+    before_exit()
     atexit._run_exitfuncs()
     for stream in (sys.stdout, sys.__stdout__):
         try:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from string import digits
@@ -62,10 +62,16 @@ def load_candidates(
             f"{folder}: no candidates match {glob}. {present}. "
             "Name the folder that holds them, or give their pattern, as in --glob '*.py'"
         )
+    indexed = sorted(_indexed(folder, list(files), glob).items())
+    return load_listed(folder, [(index, files[name]) for index, name in indexed], glob)
+
+
+def load_listed(folder: Path, entries: Iterable[tuple[int, os.DirEntry[str]]], glob: str) -> list[Candidate]:
+    """Files that matched a pattern, each with its index."""
     pool, candidates = _Pool(), []
-    for index, name in sorted(_indexed(folder, list(files), glob).items()):
-        path = folder / name
-        refusal = _refusal(files[name], glob)
+    for index, entry in entries:
+        path = folder / entry.name
+        refusal = _refusal(entry, glob)
         candidates.append(_unreadable(index, path, refusal) if refusal else pool.from_file(index, path))
     return candidates
 

@@ -30,7 +30,7 @@ class Job:
     calls: bytes
     size: int
     limits: Limits
-    same_interpreter: bool
+    sends_bytecode: bool
     outcomes: Outcomes = field(default_factory=Outcomes)
     texts: dict[bytes, Outcome] = field(default_factory=dict)
 
@@ -56,7 +56,7 @@ class Attempt:
         return len(self.row) == self.job.size
 
     def send_to(self, server: Connection) -> Reply:
-        code = self.program.code if self.job.same_interpreter else None
+        code = self.program.code if self.job.sends_bytecode else None
         body = marshal.dumps(code) if code else portable(self.program.source)
         limits = self.job.limits.packed(self.pace, self.slow_imports)
         return server.run(body, self.modules, self.job.calls, len(self.row), self._stop(), limits)

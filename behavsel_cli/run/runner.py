@@ -85,12 +85,13 @@ class Runner:
             return [[] for _ in programs]
         calls = portable((harness.entry, details, [_call(item, harness.kind) for item in inputs]))
         limits = Limits(inputs, self.settings, harness.kind)
-        job = Job(harness.kind, calls, len(inputs), limits, self.settings.python is None)
+        as_text = harness.kind is CallKind.SCRIPT  # Bytecode can lose a script's last expression.
+        job = Job(harness.kind, calls, len(inputs), limits, self.settings.python is None and not as_text)
         imports = _Imports(harness)
         distinct: dict[Hashable, Attempt] = {}
         attempts: dict[Program, Attempt] = {}
         for program in dict.fromkeys(programs):
-            key = fingerprint(program, exact=details)
+            key = (program.source, program.unreadable) if as_text else fingerprint(program, exact=details)
             if key not in distinct:
                 distinct[key] = Attempt(
                     program, job, self._paces.get(program, Pace()), *imports.of(program.source)
