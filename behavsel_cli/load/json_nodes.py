@@ -8,7 +8,7 @@ from typing import Any
 
 from behavsel_cli.errors import UsageError
 from behavsel_cli.load.limits import DEEPEST_NESTING, TOO_DEEP, TOO_LONG, ReadError, checked_size
-from behavsel_cli.load.nodes import Node, repeated_key
+from behavsel_cli.load.nodes import Node, paste_advice, repeated_key
 
 
 def _without_repeats(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
@@ -67,10 +67,8 @@ def read_json(text: str, file: str, line: int = 1) -> Node:
     try:
         json.loads(text)
     except json.JSONDecodeError as error:
-        advice = "; for one input per line, name the file .jsonl" * (
-            error.msg == "Extra data" and error.lineno > 1
-        )
-        cause = f"not valid JSON at column {error.colno}: {error.msg}{advice}"
+        advice = paste_advice(text) or _advice(error)
+        cause = f"not valid JSON at column {error.colno}: {error.msg}. {advice}"
         raise UsageError(f"{file}:{line + error.lineno - 1}: {cause}") from None
     except RecursionError:
         raise UsageError(f"{file}:{line}: {TOO_DEEP}") from None
@@ -82,3 +80,11 @@ def read_json(text: str, file: str, line: int = 1) -> Node:
 
 def read_json_lines(text: str, file: str) -> Iterator[Node]:
     return (read_json(line, file, number) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+
+
+def _advice(error: json.JSONDecodeError) -> str:
+    if not error.doc.strip():
+        return "The file is empty; write a list of inputs"
+    if error.doc.strip() in ("[", "{") or (error.msg == "Extra data" and error.lineno > 1):
+        return "A .json file holds one list, and a .jsonl file one input per line; rename the file to suit"
+    return "JSON has no comments, trailing commas, single quotes or Python words; a .yaml file may have them"

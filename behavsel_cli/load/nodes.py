@@ -26,3 +26,12 @@ class Node(Protocol):
 
 def repeated_key(key: Any) -> str:
     return f"the key {render(key, 40)} is given twice; remove one"
+
+
+def paste_advice(text: str) -> str:
+    """The fix for what copying from a chat or a web page leaves in a file, if the text has any."""
+    if text.lstrip().startswith("```"):
+        return "Remove the Markdown fences"
+    if "\N{NO-BREAK SPACE}" in text:
+        return "Replace the non-breaking spaces with ordinary ones"
+    return ""

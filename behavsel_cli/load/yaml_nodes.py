@@ -14,7 +14,7 @@ import yaml
 from behavsel_cli.errors import UsageError
 from behavsel_cli.load.limits import CHARACTERS_PER_ITEM, DEEPEST_NESTING, TOO_DEEP, ReadError
 from behavsel_cli.load.literals import LiteralReader
-from behavsel_cli.load.nodes import Node, repeated_key
+from behavsel_cli.load.nodes import Node, paste_advice, repeated_key
 from behavsel_cli.load.yaml_scalars import plain_value
 
 _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -194,4 +194,4 @@ def _syntax_message(error: yaml.MarkedYAMLError, text: str, file: str) -> str:
         advice = "Double each backslash, or use single quotes"
     else:
         advice = 'Check the brackets and indentation, and put text and calls in quotes: call: "f([0] * 5)"'
-    return f"{file}:{line}: not valid YAML: {error.problem}{context}. {advice}"
+    return f"{file}:{line}: not valid YAML: {error.problem}{context}. {paste_advice(text) or advice}"

@@ -5,6 +5,7 @@ import re
 from typing import Any
 
 from behavsel_cli.load.limits import TOO_LONG, ReadError
+from behavsel_cli.load.nodes import paste_advice
 from behavsel_cli.model.values import shorten
 
 _WORDS: dict[str, Any] = {
@@ -45,6 +46,10 @@ def plain_value(text: str) -> Any:
             return float(text) if number["float"] else int(text, 0 if number["based"] else 10)
         except ValueError:
             raise ReadError(TOO_LONG) from None
+    if text != text.strip("\N{NO-BREAK SPACE}"):
+        raise ReadError(
+            f"{shorten(text, 40)!r} would be read as text. {paste_advice(text)}, or put it in quotes"
+        )
     if _PYTHON.fullmatch(text):
         raise ReadError(
             f"{shorten(text, 40)} looks like Python, but YAML would read it as text. Write a list as [1, 2], "
