@@ -1,13 +1,15 @@
 """Writing a file so that nobody sees half of it."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
+def write_atomically(path: Path, content: str | bytes | Iterable[bytes]) -> None:
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    pieces = [data] if isinstance(data, bytes) else data
     if path.exists() and not path.is_file():
-        path.write_bytes(data)  # A device or pipe, such as /dev/stdout, must not be replaced.
+        path.write_bytes(b"".join(pieces))  # A device or pipe, such as /dev/stdout, must not be replaced.
         return
     target = path.resolve()
     draft = target.with_name(f".behavsel-{os.urandom(6).hex()}.tmp")
@@ -16,7 +18,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         with draft.open("xb") as stream:
             if target.exists():
                 os.fchmod(stream.fileno(), target.stat().st_mode & 0o777)
-            stream.write(data)
+            stream.writelines(pieces)
         draft.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
