@@ -1,0 +1,74 @@
+"""Selects for many tasks, continuing from what the output already holds."""
+
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from behavsel_cli.errors import UsageError
+from behavsel_cli.load.folders import file_identities
+from behavsel_cli.model.batch import Pick, Plan, Summary
+from behavsel_cli.model.programs import RunSettings
+from behavsel_cli.model.tasks import Sources, Strategy
+from behavsel_cli.workflows.batch_catalogue import Catalogue
+from behavsel_cli.workflows.batch_journal import Existing, Journal
+from behavsel_cli.workflows.batch_workers import pick_locally
+from behavsel_cli.workflows.tasks import base_harness
+
+
+@dataclass(frozen=True)
+class Request:
+    samples: Path
+    tasks: Path | None
+    output: Path
+    only: list[str]
+    existing: Existing
+    scheduler: str | None
+
+
+class Watcher(Protocol):
+    def begin(self, reused: int, total: int) -> None: ...
+
+    def finished(self, pick: Pick) -> None: ...
+
+    def notice(self, message: str) -> None: ...
+
+
+def run_batch(
+    request: Request, sources: Sources, strategy: Strategy, settings: RunSettings, watcher: Watcher
+) -> Summary:
+    read = [path for path in (request.samples, request.tasks, sources.prelude, sources.driver) if path]
+    if file_identities([request.output]) & file_identities(read):
+        raise UsageError(f"--output {request.output}: the batch reads from there. Give another file.")
+    plan = Plan(base_harness(sources), strategy, settings)
+    catalogue = Catalogue(request.samples, request.tasks, sources, plan)
+    pending = dict.fromkeys(catalogue.matching(request.only))
+    summary, total = Summary(), len(pending)
+
+    def is_current(pick: Pick) -> bool:
+        """An unsettled line stays only if this run leaves its task out."""
+        name = str(pick.task_id)
+        if name not in catalogue.ids or (name in pending and not pick.status.settled):
+            return False
+        return catalogue.load(name).digest == pick.digest
+
+    with closing(Journal(request.output, catalogue.ids)) as journal:
+        for pick in journal.recover(request.existing, is_current):
+            if str(pick.task_id) in pending:
+                del pending[str(pick.task_id)]
+                summary.add(pick)
+        summary.reused = summary.tasks
+        watcher.begin(summary.reused, total)
+        if request.scheduler and pending:
+            from behavsel_cli.workflows.batch_dask import pick_on_cluster
+
+            picks = pick_on_cluster(request.scheduler, [*pending], catalogue.load, plan, watcher.notice)
+        else:
+            picks = pick_locally([*pending], catalogue.load, plan, watcher.notice)
+        with closing(picks):
+            for pick in picks:
+                journal.add(pick)
+                summary.add(pick)
+                watcher.finished(pick)
+        journal.finish()
+    return summary
