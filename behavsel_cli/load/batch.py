@@ -30,6 +30,7 @@ class TasksFile:
     def __init__(self, path: Path, with_references: bool) -> None:
         self.path = path
         self.ids: dict[str, TaskId] = {}
+        self.has_references = False
         self._lines: dict[str, tuple[int, int]] = {}
         self._spool = Spool()
         wanted = _TASK_FIELDS + ("reference",) * with_references
@@ -41,6 +42,7 @@ class TasksFile:
                     "--tasks takes one line for each task; the samples go before it"
                 )
             fields = {key: record[key] for key in wanted if record.get(key) is not None}
+            self.has_references |= "reference" in fields
             self.ids[name] = record["task_id"]
             self._lines[name] = number, self._spool.add(json.dumps(fields).encode())
         self._spool.flush()

@@ -30,6 +30,7 @@ class BatchTask:
     fields: dict[str, Any]  # From its line in the tasks file.
     place: str  # That line, for messages.
     problem: str = ""  # Why it can't be run.
+    our_fault: bool = False  # Whether the problem is.
 
 
 class Status(StrEnum):

@@ -58,6 +58,8 @@ def run_batch(
                 del pending[str(pick.task_id)]
                 summary.add(pick)
         summary.reused = summary.tasks
+        for notice in catalogue.notices():
+            watcher.notice(notice)
         watcher.begin(summary.reused, total)
         if request.scheduler and pending:
             from behavsel_cli.workflows.batch_dask import pick_on_cluster

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from hashlib import sha256
@@ -16,6 +17,7 @@ from behavsel_cli.model.batch import BatchTask, Plan, TaskId
 from behavsel_cli.model.programs import Candidate, Program
 from behavsel_cli.model.tasks import Sources, Task
 from behavsel_cli.version import __version__
+from behavsel_cli.workflows.batch_task import fault_text
 from behavsel_cli.workflows.tasks import DEFAULT_INPUTS, load_task
 
 _PER_TASK = ("inputs", "examples", "guesses", "reference")
@@ -53,10 +55,22 @@ class Catalogue:
                     f"--{option} names a file in each task folder. With a samples file, "
                     f"give each task's '{option}' in --tasks."
                 )
-            if name and not any((folder / name).exists() for folder in self._folders.values()):
+            if name and not self._any_folder_has(name):
                 raise UsageError(
                     f"--{option} {name}: no task folder in {samples} has it. Give its name inside them."
                 )
+
+    def _any_folder_has(self, name: Path | str) -> bool:
+        return any(os.path.exists(folder / name) for folder in self._folders.values())
+
+    def notices(self) -> Iterator[str]:
+        """About what the user may expect to be used, and is not."""
+        for option in ("examples", "guesses"):
+            if not getattr(self._sources, option) and self._any_folder_has(f"{option}.txt"):
+                yield f"The folders' {option}.txt is not used. To use it, give --{option} {option}.txt."
+        answerable = self._sources.reference or (self._tasks and self._tasks.has_references)
+        if self._plan.strategy.ask and not answerable:
+            yield "No task has a reference, and a batch never prompts, so --ask asks nothing."
 
     def matching(self, patterns: list[str]) -> list[str]:
         """All the tasks, if there is no pattern."""
@@ -72,6 +86,7 @@ class Catalogue:
         fields, place, problem = self._tasks.line(name) if self._tasks else TaskLine({}, name)
         samples: list[str] | Task = []
         content: object = ()
+        our_fault = False
         if self._samples:
             content = samples = self._samples.sources(name, fields.pop("prompt", ""))
             problem = problem or self._samples.problems.get(name, "")
@@ -83,9 +98,11 @@ class Catalogue:
                 content = _folder_content(samples, folder, sources)
             except UsageError as error:
                 samples, problem = self._bare_candidates(folder), problem or str(error)
+            except Exception as error:
+                samples, problem, our_fault = self._bare_candidates(folder), fault_text(error), True
         described = json.dumps([self._options, name, fields, content, bool(problem)])
         digest = sha256(described.encode()).hexdigest()[:32]
-        return BatchTask(self.ids[name], digest, samples, fields, place, problem)
+        return BatchTask(self.ids[name], digest, samples, fields, place, problem, our_fault)
 
     def _sources_in(self, folder: Path, entry: str | None = None) -> Sources:
         def own(name: Path | None) -> Path | None:
@@ -117,8 +134,8 @@ class Catalogue:
             sources = self._sources_in(folder)
             hidden = [path for path in (sources.reference, sources.examples, sources.guesses) if path]
             candidates = load_candidates(folder, self._glob_for(folder), hidden)
-        except UsageError:
-            return []
+        except Exception:
+            return []  # The reason is already in its message.
         return _portable(Task(candidates, [], self._plan.harness))
 
 

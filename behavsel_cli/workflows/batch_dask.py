@@ -55,7 +55,7 @@ def pick_on_cluster(
 def _connected(address: str) -> Iterator[Any]:
     import distributed
 
-    logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)  # It logs tracebacks for what we explain.
+    logging.disable()  # Dask logs tracebacks for what we explain.
     connect: Any = distributed.Client
     try:
         client = connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)

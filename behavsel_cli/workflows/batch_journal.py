@@ -13,7 +13,7 @@ from pathlib import Path
 
 from behavsel_cli.errors import BehavselError, UsageError
 from behavsel_cli.files import write_atomically
-from behavsel_cli.load.batch_lines import GZIP_ERRORS, Spool, lines_of
+from behavsel_cli.load.batch_lines import GZIP_ERRORS, GZIP_MAGIC, Spool, lines_of
 from behavsel_cli.model.batch import Pick, Status
 from behavsel_cli.model.programs import Isolation
 
@@ -112,9 +112,9 @@ class Journal:
         try:
             if not self._streaming and not self._started:
                 self._rewrite()
+                self._started = True
                 replaced, self._descriptor = self._descriptor, self._locked()
                 os.close(replaced)
-                self._started = True
             line = self._keep(pick)
             self._spool.flush()
             while line:
@@ -172,4 +172,4 @@ def _is_cut_short(line: bytes, after_ours: bool) -> bool:
         return False
     task_id = _ID.match(line, len(_FIRST_KEY))
     opening = _FIRST_KEY + (task_id[0] if task_id else b"") + _SECOND_KEY
-    return after_ours or opening.startswith(line[: len(opening)])
+    return after_ours or GZIP_MAGIC.startswith(line) or opening.startswith(line[: len(opening)])

@@ -8,7 +8,7 @@ from dataclasses import replace
 from operator import attrgetter
 from typing import Any
 
-from behavsel_cli.behaviour.grouping import first_of_each
+from behavsel_cli.behaviour.grouping import first_of_each, group_equal
 from behavsel_cli.errors import BehavselError, NoInputsError, NoIsolationError, UsageError
 from behavsel_cli.load.asserts import Asserts, asserts_from_lines, called_names
 from behavsel_cli.load.candidates import candidates_from_sources
@@ -47,7 +47,7 @@ class Picker:
     def pick(self, item: BatchTask, plan: Plan) -> Pick:
         """Raises only what should stop the whole batch."""
         if item.problem:
-            return unrun(item, plan, Status.INVALID, item.problem)
+            return unrun(item, plan, Status.FAULT if item.our_fault else Status.INVALID, item.problem)
         if not item.samples:
             return unrun(item, plan, Status.NO_SAMPLES, "The task has no samples.")
         runner = self._ready_runner()
@@ -81,7 +81,9 @@ def _bare_task(item: BatchTask, plan: Plan) -> Task:
 def _assembled(item: BatchTask, plan: Plan) -> Task:
     """Adds what the task's line says to what its folder gave."""
     task, fields = _bare_task(item, plan), item.fields
-    if task.reference is None and fields.get("reference"):
+    if not plan.strategy.ask:
+        task = replace(task, reference=None)
+    elif task.reference is None and fields.get("reference"):
         task = replace(task, reference=candidates_from_sources([fields["reference"]], "reference")[0])
     claimed = any(fields.get(key, []) != [] for key in _CLAIMS)
     if task.harness.kind is CallKind.PROBE or (isinstance(item.samples, Task) and not claimed):
@@ -152,18 +154,18 @@ def _path(item: BatchTask, candidate: Candidate) -> str | None:
 
 def unrun(item: BatchTask, plan: Plan, status: Status, message: str) -> Pick:
     """With no behaviour to go by, the picks are the commonest texts that compile."""
-    candidates = {candidate.index: candidate for candidate in _bare_task(item, plan).candidates}
-    alike: dict[Program, list[int]] = {}
-    for index, candidate in candidates.items():
-        alike.setdefault(candidate.program, []).append(index)
+    wary = status is Status.FAULT  # Parsing the samples may be what went wrong.
+    if wary and not isinstance(item.samples, Task):
+        candidates = {index: Candidate(index, "", Program(text)) for index, text in enumerate(item.samples)}
+    else:
+        candidates = {candidate.index: candidate for candidate in _bare_task(item, plan).candidates}
 
-    def promise(program: Program) -> tuple[bool, int]:
-        # After a fault nothing is compiled: that may be what ended the worker.
-        usable = program.source.strip() and (status is Status.FAULT or program.code)
-        return bool(usable), len(alike[program])
+    def is_hopeless(members: list[int]) -> bool:
+        program = candidates[members[0]].program
+        return not (program.source.strip() and (wary or program.code))
 
-    ranked = sorted(alike, key=promise, reverse=True)
-    selected = first_of_each((alike[program] for program in ranked), plan.strategy.budget) if ranked else []
+    alike = group_equal((index, candidate.program.source) for index, candidate in candidates.items())
+    selected = first_of_each(sorted(alike, key=is_hopeless), plan.strategy.budget)
     return Pick(
         task_id=item.task_id,
         selected=selected,

@@ -1,0 +1,2 @@
+entry: count_words
+inputs: ["one two", "one  two"]

@@ -1,0 +1,2 @@
+entry: last_digit
+inputs: [42, 7, -13]
