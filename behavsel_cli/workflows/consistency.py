@@ -1,7 +1,7 @@
 """Runs every step of every run, and compares the results."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,13 +25,24 @@ def run_scripts(programs: Sequence[Program], harness: Harness, runner: Runner) -
     return [outcome for [outcome] in runner.run(programs, [Input()], harness, details=True)]
 
 
-def check_consistency(folder: Path, sources: Sources, sameness: Sameness, runner: Runner) -> Consistency:
+def check_consistency(
+    folder: Path,
+    sources: Sources,
+    sameness: Sameness,
+    runner: Runner,
+    known: Mapping[str, Outcome] | None = None,
+) -> Consistency:
+    """`known` holds the outcomes of sources that have just been run, without helpers."""
     harness = script_harness(sources)
     runs = load_runs(folder, sources.glob or DEFAULT_GLOB, harness.data)
     by_harness: defaultdict[Harness, list[Candidate]] = defaultdict(list)
-    for run in runs:
-        by_harness[replace(harness, helpers=run.helpers)] += run.scripts
     outcomes: dict[Candidate, Outcome] = {}
+    for run in runs:
+        for script in run.scripts:
+            if known and not run.helpers and script.program.source in known:
+                outcomes[script] = known[script.program.source]
+            else:
+                by_harness[replace(harness, helpers=run.helpers)].append(script)
     for shared, scripts in by_harness.items():
         results = run_scripts([script.program for script in scripts], shared, runner)
         outcomes.update(zip(scripts, results, strict=True))

@@ -1,0 +1,81 @@
+"""Tries what the model wrote: a script for its result, or a function on the user's inputs."""
+
+from dataclasses import replace
+
+from behavsel_cli.behaviour.clusters import effective
+from behavsel_cli.behaviour.expectations import misses_example
+from behavsel_cli.errors import UsageError
+from behavsel_cli.generate.plan import Trial
+from behavsel_cli.generate.prompts import describe
+from behavsel_cli.load.asserts import merge_inputs, read_asserts
+from behavsel_cli.load.inputs import load_inputs
+from behavsel_cli.load.text import read_text
+from behavsel_cli.model.inputs import Expectation, Input, Relation, Sameness
+from behavsel_cli.model.outcomes import Kind, Outcome, Row
+from behavsel_cli.model.programs import Program
+from behavsel_cli.model.tasks import Sources
+from behavsel_cli.model.values import counted, render
+from behavsel_cli.run.runner import Runner
+from behavsel_cli.workflows.consistency import run_scripts, script_harness
+from behavsel_cli.workflows.tasks import base_harness
+
+_MOST_CALLS_SHOWN = 8
+_SUMMARY = 50
+
+
+class ScriptTrials:
+    def __init__(self, sources: Sources, runner: Runner) -> None:
+        self._harness, self._runner = script_harness(sources), runner
+        self.outcomes: dict[str, Outcome] = {}  # By source.
+
+    def __call__(self, codes: list[str]) -> list[Trial]:
+        outcomes = run_scripts(list(map(Program, codes)), self._harness, self._runner)
+        self.outcomes.update(zip(codes, outcomes, strict=True))
+        return [
+            Trial(not outcome.failure, outcome.text(_SUMMARY), describe(outcome, code), [outcome])
+            for code, outcome in zip(codes, outcomes, strict=True)
+        ]
+
+
+class FunctionTrials:
+    def __init__(self, sources: Sources, entry: str, sameness: Sameness, runner: Runner) -> None:
+        self._harness, self._entry = replace(base_harness(sources), entry=entry), entry
+        self._sameness, self._runner = sameness, runner
+        given = load_inputs(sources.inputs).inputs if sources.inputs else []
+        if any(item.stdin is not None for item in given):
+            raise UsageError(f"{sources.inputs}: --entry needs a function's arguments, not standard input.")
+        asserts = read_text(sources.examples) if sources.examples else None
+        examples = [] if asserts is None else read_asserts(asserts, str(sources.examples), entry, True).inputs
+        self.inputs = merge_inputs(given, examples)
+
+    def __call__(self, codes: list[str]) -> list[Trial]:
+        calls = self.inputs or [Input()]  # Any call shows whether a program loads.
+        rows = self._runner.run(list(map(Program, codes)), calls, self._harness, details=True)
+        return [self._judged(code, row) for code, row in zip(codes, rows, strict=True)]
+
+    def _judged(self, code: str, row: Row) -> Trial:
+        if row[0].kind is Kind.LOAD:
+            return Trial(False, row[0].text(), describe(row[0], code), row)
+        if not self.inputs:
+            return Trial(True, "loads", "It loads, and has not been called.", row)
+        calls = list(zip(self.inputs, row, strict=True))
+        wrong = [(item, outcome) for item, outcome in calls if misses_example(outcome, item, self._sameness)]
+        summary = (
+            f"misses {counted(len(wrong), 'example')}" if wrong else f"runs on {counted(len(row), 'input')}"
+        )
+        # One error may be the right answer to a bad input, so it is left to the review.
+        if not wrong and all(outcome.failure and not item.examples for item, outcome in calls):
+            wrong, summary = calls[:1], row[0].text()
+        accounts = [
+            f"Calling {item.call_text(self._entry, 300)}{''.join(map(_claim, item.examples))}:\n"
+            + describe(outcome, code)
+            for item, outcome in (wrong or calls)[:_MOST_CALLS_SHOWN]
+        ]
+        return Trial(not wrong, summary, "\n\n".join(accounts), effective(row))
+
+
+def _claim(example: Expectation) -> str:
+    value = render(example.value, 300)
+    verb = {Relation.RAISES: f"raise {example.value}", Relation.TRUTHY: "give a true value"}
+    through = "".join(f" after {name}()" for name in example.through)
+    return f", which must {'not ' * example.negated}{verb.get(example.relation, f'give {value}')}{through}"
