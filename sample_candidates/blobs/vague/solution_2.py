@@ -1,0 +1,7 @@
+# Written for the demo.
+from skimage import filters, io, measure
+
+image = io.imread("data/blobs.png")
+smooth = filters.gaussian(image, sigma=1)
+labels = measure.label(smooth > filters.threshold_otsu(smooth))
+print(sum(region.area > 30 for region in measure.regionprops(labels)))
