@@ -20,10 +20,12 @@ class UsageError(BehavselError):
 
 
 class NoInputsError(UsageError):
-    def __str__(self) -> str:
-        return (
-            "There are no inputs to run the candidates on. Put an inputs.yaml beside them, or give "
-            "--inputs FILE, --examples FILE with asserts, or --extra N to generate some."
+    def __init__(self, tried_to_generate: bool) -> None:
+        advice = "Put an inputs.yaml beside the candidates, or give --inputs FILE or --examples FILE"
+        super().__init__(
+            f"There are no inputs, and nothing to generate them from. {advice}; one input is enough to start."
+            if tried_to_generate
+            else f"There are no inputs. {advice}, or --extra N to generate some."
         )
 
 

@@ -2,28 +2,14 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 
+from behavsel_cli.behaviour.effects import effective
 from behavsel_cli.behaviour.expectations import meets, misses_example
 from behavsel_cli.behaviour.grouping import group_equal
 from behavsel_cli.behaviour.sameness import Answers
 from behavsel_cli.model.inputs import Input, Sameness
 from behavsel_cli.model.outcomes import Kind, Outcome, Row
 from behavsel_cli.model.results import ALONE, Cluster
-from behavsel_cli.model.values import Effects, Text
-
-
-def returns_only_none(row: Row) -> bool:
-    return all(outcome.value is None for outcome in row)
-
-
-def as_effects(outcome: Outcome) -> Outcome:
-    if outcome.failure or not (outcome.printed.strip() or outcome.changed_args is not None):
-        return outcome
-    return Outcome(Kind.VALUE, Effects(outcome.changed_args, outcome.printed))
-
-
-def effective(row: Row) -> Row:
-    """Where a program only ever returns None, what it changed and printed stands as its output."""
-    return list(map(as_effects, row)) if returns_only_none(row) else row
+from behavsel_cli.model.values import Text
 
 
 def is_value(outcome: Outcome) -> bool:

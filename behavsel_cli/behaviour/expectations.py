@@ -3,11 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
+from behavsel_cli.behaviour.effects import as_effects
 from behavsel_cli.behaviour.flatten import bare
 from behavsel_cli.behaviour.sameness import same_values
 from behavsel_cli.model.inputs import CONVERSIONS, Expectation, Input, Relation, Sameness
 from behavsel_cli.model.outcomes import Kind, Outcome
-from behavsel_cli.model.values import Alias, Array, Text
+from behavsel_cli.model.values import Alias, Array, Effects, Text
 
 _RAISED = (Kind.ERROR, Kind.EXIT, Kind.MEMORY)
 
@@ -28,7 +29,8 @@ def meets(outcome: Outcome, expectation: Expectation, sameness: Sameness) -> boo
     if outcome.kind is not Kind.VALUE:
         return False
     try:
-        value = outcome.value
+        in_place = type(expectation.value) is Effects and outcome.value is None
+        value = as_effects(outcome).value if in_place else outcome.value
         for name in expectation.through:
             value = CONVERSIONS[name](bare(value))
         return _holds(value, expectation, sameness) != expectation.negated
@@ -42,7 +44,8 @@ def _holds(value: Any, expectation: Expectation, sameness: Sameness) -> bool:
     if expectation.relation is Relation.TRUTHY:
         return _is_truthy(value)
     if type(value) is Text:
-        return same_values(value, Text(str(expectation.value)), sameness, stated=True)
+        expected = expectation.value if type(expectation.value) is Text else Text(str(expectation.value))
+        return same_values(value, expected, sameness, stated=True)
     if expectation.tolerance:
         return same_values(
             value, expectation.value, replace(expectation.tolerance, unordered=sameness.unordered)

@@ -2,27 +2,54 @@
 
 from collections.abc import Sequence
 
+from behavsel_cli.behaviour.consensus import consensus_scores
 from behavsel_cli.model.inputs import Input
 from behavsel_cli.model.results import Cluster, Ranking
 from behavsel_cli.model.tasks import Rank
 
 
+def contenders(clusters: Sequence[Cluster]) -> list[Cluster]:
+    """Those that give values and pass the examples or, failing that, miss the fewest."""
+    giving = [cluster for cluster in clusters if cluster.gives_value and cluster.loads]
+    fewest = min((len(cluster.missed) for cluster in giving), default=0)
+    return [cluster for cluster in giving if len(cluster.missed) == fewest]
+
+
 def rank(clusters: Sequence[Cluster], inputs: Sequence[Input], method: Rank) -> Ranking:
-    """`clusters` come largest first."""
-    passing = [cluster for cluster in clusters if cluster.passes_examples]
-    giving = [cluster for cluster in passing if cluster.gives_value]
-    silent = [cluster for cluster in passing if not cluster.gives_value]
-    total = sum(cluster.size for cluster in clusters)
+    """`clusters` come largest first, which also settles ties."""
+    evidence = any(item.generated or item.guesses for item in inputs)
+    by_consensus = method is Rank.CONSENSUS or (method is Rank.AUTO and evidence)
+    scores = consensus_scores(contenders(clusters), inputs) if by_consensus else {}
+    best_first = sorted(
+        clusters, key=lambda it: (not it.loads, len(it.missed), not it.gives_value, -scores.get(it, 0))
+    )
+    giving = [cluster for cluster in best_first if cluster.passes_examples and cluster.gives_value]
+    order = clusters if method is Rank.SIZE else best_first if giving else []
+    selectable = [cluster for cluster in order if cluster.passes_examples]
+    chosen = set(selectable)
+    rejected = sorted((it for it in best_first if it not in chosen), key=lambda it: not it.gives_value)
+    agreement = giving[0].size / sum(cluster.size for cluster in clusters) if giving else 0.0
+    reason = _why(selectable, clusters, inputs, scores) if selectable else ""
+    return Ranking(selectable, rejected, agreement, reason)
+
+
+def _why(
+    selectable: list[Cluster],
+    clusters: Sequence[Cluster],
+    inputs: Sequence[Input],
+    scores: dict[Cluster, float],
+) -> str:
+    winner = selectable[0]
     checked = any(item.examples or item.probe for item in inputs)
-    reason = "it is in the largest cluster"
-    if method is not Rank.SIZE and giving and giving[0] is not clusters[0]:
-        reason += " that passes the examples" if checked else " that gives values"
-    order = passing if method is Rank.SIZE else giving + silent if giving else []
-    agreement = giving[0].size / total if giving else 0.0
-    return Ranking(order, _closest_first([c for c in clusters if c not in set(order)]), agreement, reason)
-
-
-def _closest_first(clusters: list[Cluster]) -> list[Cluster]:
-    return sorted(
-        clusters, key=lambda cluster: (not cluster.loads, len(cluster.missed), not cluster.gives_value)
+    if checked and len(selectable) == 1 < len(clusters):
+        return "its cluster is the only one that passes the examples"
+    if len(scores) > 1:
+        guesses = sum(len(item.guesses) for item in inputs)
+        borne_out = f", and it bears out {len(winner.guessed)} of {guesses} guesses" if guesses else ""
+        support = f"{scores[winner]:.0%}, next {scores[selectable[1]]:.0%}"
+        return f"its answers have the most support ({support}){borne_out}"
+    if winner is clusters[0]:
+        return "it is in the largest cluster"
+    return (
+        f"it is in the largest cluster that {'passes the examples' if checked else 'loads and gives values'}"
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from .encode import to_json
-from .protocol import FAILURE, LOAD_FAILURE, LOADING, PROGRAM_FILE
+from .protocol import DETAILS, FAILURE, LOAD_FAILURE, LOADING, PROGRAM_FILE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,8 +70,8 @@ class Caller:
                 f"the {role} failed{place}: {type(error).__name__}: {message_of(error)}"
             ) from None
 
-    def set_calls(self, entry: str | None, details: bool, calls: list[Any]) -> None:
-        self.entry, self.details, self.calls = entry, details, calls
+    def set_calls(self, entry: str | None, wanted: int, calls: list[Any]) -> None:
+        self.entry, self.details, self.calls = entry, wanted == DETAILS, calls
 
     def run(
         self, code: CodeType | str, start: int, stop: int, write: Write, steps: memoryview, pipe: int

@@ -6,9 +6,10 @@ import io
 import marshal
 import sys
 
+from .branches import traced
 from .caller import Caller, line_of
 from .encode import SCALARS, encode, settle, to_json
-from .protocol import LARGEST_REPORT, WITH_EFFECTS
+from .protocol import BRANCHES, LARGEST_REPORT, WITH_EFFECTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,10 +48,10 @@ class FunctionCaller(Caller):
         sys.stdout = self.stdout
         return description
 
-    def set_calls(self, entry: str | None, details: bool, calls: list[Any]) -> None:
+    def set_calls(self, entry: str | None, wanted: int, calls: list[Any]) -> None:
         """Each call is used once in a child, so forking is what makes the fresh copies."""
-        super().set_calls(entry, details, [marshal.loads(call) for call in calls])
-        self.originals = calls
+        super().set_calls(entry, wanted, [marshal.loads(call) for call in calls])
+        self.originals, self.tracing = calls, wanted == BRANCHES
 
     def find_entry(self) -> Callable[..., Any]:
         names = vars(self.module)
@@ -67,7 +68,7 @@ class FunctionCaller(Caller):
     ) -> None:
         try:
             exec(self.compiled(code, steps), vars(self.module))
-            function = self.find_entry()
+            function = traced(self.find_entry()) if self.tracing else self.find_entry()
         except BaseException as error:
             write(self.failure(error, self.take_printed(), loading=True))
             return

@@ -15,6 +15,8 @@ PROGRAM_FILE = "<candidate>"
 REQUEST = Struct("=BIIQI")
 SET_UP, PRELOAD, SET_CALLS, RUN = range(4)
 
+RESULTS, DETAILS, BRANCHES = range(3)  # What a child is asked to report of each call.
+
 # Status, exit code, last step, then the sizes of the report, the output and the timings that follow.
 REPLY = Struct("=BiqQQI")
 TIMING = Struct("=qd")  # A step that was slow enough to be sampled, and its seconds.

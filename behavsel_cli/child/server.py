@@ -135,7 +135,7 @@ class Server:
             with open("/proc/self/statm", "rb") as sizes:
                 self.address_space += int(sizes.read().split()[0]) * mmap.PAGESIZE
 
-    def set_calls(self, job: tuple[str | None, bool, list[Any]]) -> None:
+    def set_calls(self, job: tuple[str | None, int, list[Any]]) -> None:
         self.caller.set_calls(*job)
 
     def reset_scratch(self) -> None:

@@ -9,7 +9,9 @@ from behavsel_cli.cli.groups import with_groups
 from behavsel_cli.model.programs import RunSettings
 from behavsel_cli.model.results import Selection
 from behavsel_cli.model.tasks import Sources, Strategy
+from behavsel_cli.model.values import counted
 from behavsel_cli.report.documents import selection_document
+from behavsel_cli.report.text import notify
 
 EXAMPLE = "behavsel cluster sample_candidates"
 
@@ -27,16 +29,21 @@ def command(
     sources: Sources,
     strategy: Strategy,
     min_agreement: options.MinAgreement = 0.0,
+    save_inputs: options.SaveInputs = None,
     json: options.Json = False,
     settings: RunSettings,
 ) -> None:
     """Run the candidates, and group those that behave alike."""
     selection = run_folder(context, folder, sources, strategy, settings)
-    report(selection, json, picking=False)
+    report(selection, json, save_inputs, picking=False)
     options.check_agreement(selection.ranking.agreement, min_agreement)
 
 
-def report(selection: Selection, json: bool, picking: bool) -> None:
+def report(selection: Selection, json: bool, save_inputs: Path | None, picking: bool) -> None:
+    if save_inputs:
+        from behavsel_cli.workflows.answers import save_separating_inputs
+
+        notify(f"Wrote {counted(save_separating_inputs(save_inputs, selection), 'input')} to {save_inputs}.")
     if json:
         print(selection_document(selection, with_picks=picking))
     else:

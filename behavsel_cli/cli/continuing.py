@@ -49,7 +49,12 @@ def continued_run(context: typer.Context) -> saved.SavedRun | None:
 
 
 def run_folder(
-    context: typer.Context, folder: Path | None, sources: Sources, strategy: Strategy, settings: RunSettings
+    context: typer.Context,
+    folder: Path | None,
+    sources: Sources,
+    strategy: Strategy,
+    settings: RunSettings,
+    answers_file: Path | None = None,
 ) -> Selection:
     earlier = continued_run(context)
     folder = Path(earlier.folder) if earlier else folder or Path()
@@ -60,7 +65,12 @@ def run_folder(
         task = load_task(folder, sources)
         for notice in task.notices:
             notify(notice)
-        selection = select(task, strategy, runner)
+        oracle = None
+        if strategy.ask:
+            from behavsel_cli.cli.asking import oracle_for
+
+            oracle = oracle_for(task, runner, bar, answers_file)
+        selection = select(task, strategy, runner, oracle=oracle)
     if earlier:
         notify(
             "Nothing has changed, so its results are reused."

@@ -26,6 +26,9 @@ def _finite(value: float | None) -> float | None:
 Json = Annotated[bool, Option("--json", help="Print one JSON document instead.")]
 Html = Annotated[Path | None, Option(metavar="FILE", help="Also write a self-contained HTML report.")]
 Junit = Annotated[Path | None, Option(metavar="FILE", help="Also write a JUnit XML report.")]
+SaveInputs = Annotated[
+    Path | None, Option(metavar="FILE", help="Write the few inputs that tell the clusters apart.")
+]
 Domains = Annotated[
     list[str] | None,
     Option("--domain", metavar="NAME=VALUES", help="An argument's values: x=-10..10 or s=a,b,c. Repeatable."),
@@ -96,8 +99,9 @@ def strategy_options(
         int, Option(min=0, metavar="N", help="Ask up to N questions that split the candidates.")
     ] = 0,
     repeat: Annotated[
-        int, Option(min=1, metavar="N", help="Run N times under other seeds, and mark unstable candidates.")
-    ] = 1,
+        int,
+        Option(min=0, metavar="N", help="Run N more times under other seeds, and mark unstable candidates."),
+    ] = 0,
     rtol: Rtol = 1e-9,
     atol: Atol = 0.0,
     unordered: Unordered = False,

@@ -34,15 +34,19 @@ def command(
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write the picks to a file.")
     ] = None,
+    save_inputs: options.SaveInputs = None,
+    save_answers: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Add the answers to --ask to this file of examples.")
+    ] = None,
     json: options.Json = False,
     settings: RunSettings,
 ) -> None:
     """Print the indices of the candidates to submit, best first."""
-    selection = run_folder(context, folder, sources, strategy, settings)
+    selection = run_folder(context, folder, sources, strategy, settings, save_answers)
     picks = "".join(f"{selection.by_index[index].path if paths else index}\n" for index in selection.selected)
     if output:
         write_atomically(output, picks)
-    report(selection, json, picking=True)
+    report(selection, json, save_inputs, picking=True)
     if not json:
         print(end=picks)
     if not selection.selected:

@@ -51,6 +51,7 @@ class Input:
     examples: tuple[Expectation, ...] = ()
     guesses: tuple[Expectation, ...] = ()
     generated: bool = False
+    strangeness: int = 0  # Of a generated input: in how many ways it departs from the seeds.
     doubtful: bool = False  # Comes from a guess alone, so it may lie outside the task.
     place: str = ""  # Where the user wrote it, as `file:line`.
     timeout: float | None = None  # Overrides the run's, and is never reduced.
@@ -65,6 +66,11 @@ class Input:
         words = [render(value, limit) for value in self.args]
         words += [f"{name}={render(value, limit)}" for name, value in self.kwargs.items()]
         return f"{entry or 'f'}({', '.join(words)})"
+
+    @property
+    def raises(self) -> bool:
+        """Whether an example says that the call must fail."""
+        return any(example.relation is Relation.RAISES for example in self.examples)
 
     @property
     def identity(self) -> str:

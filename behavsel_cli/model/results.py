@@ -1,10 +1,11 @@
 """What comparing candidates found."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 
 from behavsel_cli.model.inputs import Input
-from behavsel_cli.model.outcomes import Row
+from behavsel_cli.model.outcomes import Outcome, Row
 from behavsel_cli.model.programs import Candidate, Isolation
 
 ALONE = -1  # The answer of an outcome that agrees with nothing, not even another ALONE.
@@ -38,6 +39,19 @@ class Ranking:
 
 
 @dataclass(frozen=True)
+class Question:
+    input: Input
+    answers: list[tuple[Outcome, int]]  # What the contenders gave, and how many. Commonest first.
+
+
+class Reaction(StrEnum):
+    """A reply to a question that is not an answer."""
+
+    INVALID = "invalid"
+    STOP = "stop"
+
+
+@dataclass(frozen=True)
 class Selection:
     entry: str | None
     candidates: list[Candidate]
@@ -47,7 +61,6 @@ class Selection:
     ranking: Ranking
     selected: list[int]
     isolation: Isolation
-    answered: list[Input] = field(default_factory=list)  # Questions that became examples.
     unstable: list[int] = field(default_factory=list)  # Candidates that disagreed with themselves.
 
     @cached_property

@@ -10,7 +10,7 @@ from behavsel_cli.model.outcomes import Kind
 from behavsel_cli.model.results import Cluster, Selection
 from behavsel_cli.model.values import counted, shorten
 from behavsel_cli.report.terminal import console, new_table, text
-from behavsel_cli.report.text import expectation_text, failure_text, label, safe, source_line
+from behavsel_cli.report.text import expectation_text, failure_text, label, labels, safe, source_line
 
 _MOST_CLUSTERS, _MOST_FILES, _MOST_NOTES = 12, 3, 6
 _LONGEST_LABEL, _NARROWEST_OUTPUT = 26, 15
@@ -21,7 +21,7 @@ def show_clusters(selection: Selection, picking: bool) -> None:
     out = console(stderr=picking)
     ordered = selection.best_first if picking else selection.clusters
     shown = ordered[:_MOST_CLUSTERS]
-    lines = [text(headline(selection), "bold"), Text(), _table(selection, shown, picking, out.width)]
+    lines = [text(headline(selection), "bold"), Text(), *_table(selection, shown, picking, out.width)]
     if rest := ordered[len(shown) :]:
         hidden = counted(sum(cluster.size for cluster in rest), "candidate")
         lines.append(
@@ -43,27 +43,25 @@ def headline(selection: Selection) -> str:
 
 
 def verdict_lines(selection: Selection, picking: bool) -> Iterator[str]:
-    def labels(indices: list[int]) -> str:
-        return ", ".join(label(selection.by_index[index]) for index in indices[:5]) + ", …" * (
-            len(indices) > 5
-        )
+    def named(indices: list[int]) -> str:
+        return labels([selection.by_index[index] for index in indices])
 
     ranking = selection.ranking
     if selection.unstable:
-        yield f"Disagreed with themselves under other seeds: {labels(selection.unstable)}."
+        yield f"Disagreed with themselves under other seeds: {named(selection.unstable)}."
     if picking and selection.selected:
-        yield f"First pick: {labels(selection.selected[:1])}, because {ranking.reason}."
+        yield f"First pick: {named(selection.selected[:1])}, because {ranking.reason}."
     elif picking:
         passing = any(cluster.passes_examples for cluster in selection.clusters)
         loading = any(cluster.loads for cluster in selection.clusters)
         cause = "gives a value" if passing else "passes the examples" if loading else "loads"
-        closest = labels([cluster.members[0] for cluster in ranking.rejected[:3]])
+        closest = named([cluster.members[0] for cluster in ranking.rejected[:3]])
         yield f"Nothing to select: no candidate {cause}. Closest: {closest}."
     total = len(selection.candidates)
     yield f"Agreement {ranking.agreement:.0%} ({round(ranking.agreement * total)} of {total})."
 
 
-def _table(selection: Selection, shown: list[Cluster], picking: bool, width: int) -> Table:
+def _table(selection: Selection, shown: list[Cluster], picking: bool, width: int) -> Iterator[Table | Text]:
     files = [_files(selection, cluster, picking) for cluster in shown]
     files_width = max(len("Candidates"), *(len(line) for cell in files for line in cell.plain.split("\n")))
     room = max(width - files_width - 7, _NARROWEST_OUTPUT)
@@ -81,11 +79,10 @@ def _table(selection: Selection, shown: list[Cluster], picking: bool, width: int
             for position, allowed in zip(positions, widths, strict=True)
         ]
         table.add_row(str(cluster.size), cell, *outputs)
+    yield table
     if len(positions) < len(selection.inputs):
-        which = "tell these clusters apart" if len(shown) > 1 else "are a sample"
-        table.caption = f"The inputs shown, {len(positions)} of {len(selection.inputs)}, {which}."
-        table.caption_justify = "left"
-    return table
+        which = ", those that best tell these clusters apart" if len(shown) > 1 else ""
+        yield text(f"Showing {len(positions)} of {counted(len(selection.inputs), 'input')}{which}.", "dim")
 
 
 def _columns(selection: Selection, shown: list[Cluster], room: int) -> list[int]:
@@ -100,7 +97,10 @@ def _columns(selection: Selection, shown: list[Cluster], room: int) -> list[int]
     everything = list(range(len(selection.inputs)))
     if fits(everything):
         return everything
-    telling = separating_inputs(shown, selection.inputs, most=6) or everything[:3]
+    telling = separating_inputs(shown, selection.inputs, most=6)
+    telling += [position for position in everything[:6] if position not in telling][
+        : max(0, 3 - len(telling))
+    ]
     while len(telling) > 1 and not fits(telling):
         telling.pop()
     return sorted(telling)

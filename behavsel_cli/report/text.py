@@ -1,6 +1,8 @@
 """Plain-text pieces that every report shares. Text from users and candidates passes through `safe`."""
 
 import sys
+from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 
 from behavsel_cli.model.inputs import Expectation, Relation
@@ -24,6 +26,11 @@ def label(candidate: Candidate) -> str:
     return f"{candidate.index} {Path(candidate.path).name}"
 
 
+def labels(candidates: Sequence[Candidate], most: int = 5) -> str:
+    rest = len(candidates) - most
+    return ", ".join(map(label, candidates[:most])) + f" and {rest:,} more" * (rest > 0)
+
+
 def failure_text(outcome: Outcome, limit: int | None = 200) -> str:
     """An error with its message and the program's own line."""
     failure = outcome.failure
@@ -43,6 +50,14 @@ def expectation_text(expectation: Expectation, limit: int | None = 60) -> str:
         return "a false value" if expectation.negated else "a true value"
     through = f" after {'() and '.join(expectation.through)}()" if expectation.through else ""
     return "anything but " * expectation.negated + render(expectation.value, limit) + through
+
+
+def frame_lines(candidate: Candidate, outcome: Outcome) -> list[str]:
+    """The program's own frames of an error, outermost first."""
+    return [
+        f"line {line}, in {function}: {shorten(source_line(candidate, line), 200)}"
+        for (line, function), _ in groupby(outcome.failure.frames if outcome.failure else ())
+    ]
 
 
 def source_line(candidate: Candidate, line: int | None) -> str:

@@ -122,6 +122,14 @@ class Attempt:
                 self.job.limits.note_finish(position, self.pace, seconds)
 
 
+def split_branches(traced: Outcome) -> tuple[Outcome, frozenset[str]]:
+    match traced.value:
+        case [value, str(branches)]:
+            return Outcome(Kind.VALUE, value), frozenset(branches.split(","))
+    too_heavy = traced.failure and traced.failure.names[0] == "TooHeavy"
+    return CUT_SHORT if too_heavy else traced, frozenset()
+
+
 def _how_it_ended(reply: Reply) -> str:
     if reply.status in _KILLED_FOR:
         return _KILLED_FOR[reply.status]

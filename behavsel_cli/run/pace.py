@@ -33,7 +33,8 @@ class Pace:
 class Limits:
     """The limits for one list of inputs."""
 
-    def __init__(self, inputs: Sequence[Input], settings: RunSettings, kind: CallKind) -> None:
+    def __init__(self, inputs: Sequence[Input], settings: RunSettings, kind: CallKind, persist: bool) -> None:
+        self._persist = persist
         self._inputs = inputs
         self._settings = settings
         self._timeout = settings.timeout_for(kind)
@@ -86,4 +87,4 @@ class Limits:
 
     def gives_up(self, position: int, cuts: int) -> bool:
         """Whether a generated input is not worth trying on a program that was cut short so often."""
-        return cuts >= _MOST_GENERATED_CUTS and self._inputs[position].generated
+        return cuts >= _MOST_GENERATED_CUTS and not self._persist and self._inputs[position].generated

@@ -2,15 +2,18 @@
 
 import json
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from functools import cache
 from typing import Self
 from weakref import WeakKeyDictionary
 
+from behavsel_cli.child.protocol import BRANCHES, DETAILS, RESULTS
 from behavsel_cli.errors import UsageError
 from behavsel_cli.model.inputs import Input, Sameness
 from behavsel_cli.model.outcomes import Kind, Outcome, Row
 from behavsel_cli.model.programs import CallKind, Harness, Isolation, Program, RunSettings
 from behavsel_cli.run import preload
-from behavsel_cli.run.attempt import Attempt, Job
+from behavsel_cli.run.attempt import Attempt, Job, split_branches
 from behavsel_cli.run.connection import portable
 from behavsel_cli.run.fingerprint import fingerprint
 from behavsel_cli.run.memo import Memo, run_key
@@ -74,24 +77,62 @@ class Runner:
             for name, timeout, rtol, atol in probes
         ]
 
+    def with_full_time(self, item: Input, harness: Harness) -> Input:
+        return replace(item, timeout=item.timeout or self.settings.timeout_for(harness.kind))
+
+    def distinct(self, programs: Sequence[Program]) -> list[Program]:
+        """One of each set of programs that would run as one."""
+        return list({fingerprint(program, exact=False): program for program in programs}.values())
+
     def run(
-        self, programs: Sequence[Program], inputs: Sequence[Input], harness: Harness, details: bool = False
+        self,
+        programs: Sequence[Program],
+        inputs: Sequence[Input],
+        harness: Harness,
+        details: bool = False,
+        persist: bool = False,
     ) -> list[Row]:
         """A row for each program; programs that ran as one share it.
 
         With `details`, errors carry their message and frames, and values the text that was printed.
+        With `persist`, every generated input is tried, however many were cut short before it.
         """
+        return self._run(programs, inputs, harness, DETAILS if details else RESULTS, persist)
+
+    def trace(
+        self, programs: Sequence[Program], inputs: Sequence[Input], harness: Harness
+    ) -> list[list[tuple[Outcome, frozenset[str]]]]:
+        """Each outcome with the branches that a function took. A call that runs many lines is cut short."""
+        if harness.kind is not CallKind.FUNCTION:
+            return [
+                [(outcome, frozenset()) for outcome in row] for row in self.run(programs, inputs, harness)
+            ]
+        untangled = cache(split_branches)
+        return [list(map(untangled, row)) for row in self._run(programs, inputs, harness, BRANCHES, False)]
+
+    def _run(
+        self,
+        programs: Sequence[Program],
+        inputs: Sequence[Input],
+        harness: Harness,
+        wanted: int,
+        persist: bool,
+    ) -> list[Row]:
         if not inputs:
             return [[] for _ in programs]
-        calls = portable((harness.entry, details, [_call(item, harness.kind) for item in inputs]))
-        limits = Limits(inputs, self.settings, harness.kind)
+        calls = portable((harness.entry, wanted, [_call(item, harness.kind) for item in inputs]))
+        limits = Limits(inputs, self.settings, harness.kind, persist)
         as_text = harness.kind is CallKind.SCRIPT  # Bytecode can lose a script's last expression.
         job = Job(harness.kind, calls, len(inputs), limits, self.settings.python is None and not as_text)
         imports = _Imports(harness)
         distinct: dict[Hashable, Attempt] = {}
         attempts: dict[Program, Attempt] = {}
         for program in dict.fromkeys(programs):
-            key = (program.source, program.unreadable) if as_text else fingerprint(program, exact=details)
+            key = (
+                (program.source, program.unreadable)
+                if as_text
+                else fingerprint(program, exact=wanted == DETAILS)
+            )
             if key not in distinct:
                 distinct[key] = Attempt(
                     program, job, self._paces.get(program, Pace()), *imports.of(program.source)

@@ -16,12 +16,11 @@ from behavsel_cli.load.inputs import InputsFile, inputs_from_items
 from behavsel_cli.model.batch import BatchTask, Pick, Plan, Status
 from behavsel_cli.model.programs import CallKind, Candidate, Program, RunSettings
 from behavsel_cli.model.results import Selection
-from behavsel_cli.model.tasks import Strategy, Task
+from behavsel_cli.model.tasks import GENERATED_BY_DEFAULT, Strategy, Task
 from behavsel_cli.run.runner import Runner
 from behavsel_cli.workflows.selecting import select
 from behavsel_cli.workflows.tasks import assemble_task
 
-GENERATED_BY_DEFAULT = 100
 _CLAIMS = ("inputs", "examples", "guesses")
 
 
@@ -98,7 +97,7 @@ def _assembled(item: BatchTask, plan: Plan) -> Task:
         )
 
     given = InputsFile(entry, task.inputs + listed.inputs, called)
-    whole = assemble_task(task.candidates, given, read, task.harness, task.reference)
+    whole = assemble_task(task, given, read)
     if whole.harness.kind is CallKind.STDIN and asserts:
         raise UsageError(
             f"{item.place}: asserts call a function. For whole programs, give `expect` in 'inputs'"

@@ -13,9 +13,11 @@ from behavsel_cli.load.helpers import find_helpers
 from behavsel_cli.load.inputs import InputsFile, load_inputs
 from behavsel_cli.load.text import read_source, read_text
 from behavsel_cli.model.inputs import Input
+from behavsel_cli.model.outcomes import Kind, Row
 from behavsel_cli.model.programs import CallKind, Candidate, Harness
 from behavsel_cli.model.tasks import Sources, Task
 from behavsel_cli.model.values import counted
+from behavsel_cli.run.runner import Runner
 
 DEFAULT_INPUTS = "inputs.yaml"
 NO_INPUTS = InputsFile(None, [], frozenset())
@@ -36,19 +38,18 @@ def load_task(target: Path, sources: Sources) -> Task:
     hidden += [Path(candidate.path) for candidate in candidates]
     texts = {candidate.program.source for candidate in candidates} | {harness.prelude}
     helpers = dict(find_helpers(folder, texts, hidden))
-    for path, text in (
-        (sources.driver, harness.driver),
-        (sources.reference, reference and reference.program.source),
-    ):
-        if path and text:
-            helpers = dict(find_helpers(path.parent, [text], hidden)) | helpers
-    harness = replace(harness, helpers=tuple(sorted(helpers.items())))
+    if sources.driver:
+        helpers = dict(find_helpers(sources.driver.parent, [harness.driver], hidden)) | helpers
+    task = Task(candidates, [], replace(harness, helpers=tuple(sorted(helpers.items()))), reference)
+    if sources.reference and reference:
+        own = find_helpers(sources.reference.parent, [reference.program.source], hidden)
+        task = replace(task, reference_helpers=own)
     if sources.driver:
         if sources.inputs or sources.examples or sources.guesses or sources.stdin:
             raise UsageError(
                 "--driver supplies the inputs: leave out --inputs, --examples, --guesses and --stdin."
             )
-        return Task(candidates, [], harness, reference, _markdown_notices(candidates))
+        return replace(task, notices=_markdown_notices(candidates))
     inputs_path = sources.inputs or folder / DEFAULT_INPUTS
     given = load_inputs(inputs_path, sources.stdin) if sources.inputs or inputs_path.exists() else NO_INPUTS
     paths = {True: sources.examples, False: sources.guesses}
@@ -63,7 +64,7 @@ def load_task(target: Path, sources: Sources) -> Task:
 
     if sources.examples or sources.guesses:
         given = replace(given, called=given.called | called_names(asserted[True] or asserted[False]))
-    task = assemble_task(candidates, given, read, harness, reference)
+    task = assemble_task(task, given, read)
     if task.harness.kind is CallKind.STDIN and (sources.examples or sources.guesses):
         raise UsageError("Asserts call a function. For whole programs, give `expect` in the inputs file.")
     return task
@@ -86,19 +87,13 @@ def base_harness(sources: Sources) -> Harness:
     )
 
 
-def assemble_task(
-    candidates: list[Candidate],
-    given: InputsFile,
-    read: AssertReader,
-    harness: Harness,
-    reference: Candidate | None = None,
-) -> Task:
+def assemble_task(task: Task, given: InputsFile, read: AssertReader) -> Task:
     """Settles the entry function, and joins the given inputs with the asserts' calls."""
+    candidates, harness, reference = task.candidates, task.harness, task.reference
     notices = _markdown_notices(candidates)
     if harness.kind is CallKind.STDIN or any(item.stdin is not None for item in given.inputs):
-        return Task(
-            candidates, given.inputs, replace(harness, kind=CallKind.STDIN, entry=None), reference, notices
-        )
+        whole_programs = replace(harness, kind=CallKind.STDIN, entry=None)
+        return replace(task, inputs=given.inputs, harness=whole_programs, notices=notices)
     entry = harness.entry or given.entry
     if entry:
         entries.check_entry(candidates, entry)
@@ -109,7 +104,17 @@ def assemble_task(
     inputs, unfit = entries.fit_inputs(merged, candidates, entry)
     if skipped := guesses.skipped + unfit:
         notices.append(f"Skipped {counted(skipped, 'guess', 'guesses')}: not understood, or wrong arguments.")
-    return Task(candidates, inputs, replace(harness, entry=entry), reference, notices)
+    return replace(task, inputs=inputs, harness=replace(harness, entry=entry), notices=notices)
+
+
+def run_reference(task: Task, inputs: Sequence[Input], runner: Runner, persist: bool = False) -> Row:
+    assert task.reference
+    program = task.reference.program
+    [row] = runner.run([program], inputs, task.harness_for(program), details=True, persist=persist)
+    if row and row[0].kind is Kind.LOAD and (failure := row[0].failure):
+        place = f"{task.reference.path}:{failure.line}" if failure.line else task.reference.path
+        raise UsageError(f"{place}: the reference does not load: {failure.message}")
+    return row
 
 
 def _markdown_notices(candidates: list[Candidate]) -> list[str]:

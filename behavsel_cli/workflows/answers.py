@@ -1,0 +1,59 @@
+"""Answers to questions, and telling inputs, as users type and keep them."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from behavsel_cli.behaviour.flatten import bare
+from behavsel_cli.behaviour.separating import separating_inputs
+from behavsel_cli.errors import UsageError
+from behavsel_cli.files import write_atomically
+from behavsel_cli.load.asserts import read_asserts
+from behavsel_cli.load.dump import dump_inputs
+from behavsel_cli.load.inputs import load_inputs
+from behavsel_cli.load.text import read_text
+from behavsel_cli.model.inputs import Expectation, Input, Relation
+from behavsel_cli.model.results import Selection
+from behavsel_cli.model.values import render
+
+_MOST_CLUSTERS = 500
+
+
+def typed_answer(reply: str, item: Input) -> Expectation:
+    word, _, name = reply.partition(" ")
+    if word == "raises" and name.strip().isidentifier():
+        return Expectation(Relation.RAISES, name.strip())
+    if item.stdin is not None and reply:
+        return Expectation(Relation.EQUALS, reply.replace("\\n", "\n"))
+    understood = (
+        read_asserts(f"assert f() == ({reply})", "answer", "f", trusted=False).inputs if reply else []
+    )
+    if not understood:
+        raise UsageError("That is not a Python literal. Put text in quotes.")
+    return replace(understood[0].guesses[0], strict=False)
+
+
+def save_answer(path: Path, item: Input, answer: Expectation, entry: str | None) -> None:
+    """Adds to the file at once, so that an interrupted session loses nothing."""
+    if item.stdin is not None or path.suffix in (".yaml", ".yml"):
+        earlier = load_inputs(path, item.stdin is not None).inputs if path.exists() else []
+        write_atomically(path, dump_inputs([*earlier, replace(item, examples=(answer,))], entry))
+        return
+    call = item.call_text(entry.rpartition(".")[2] if entry else None)
+    if answer.relation is Relation.RAISES:
+        line = f"with pytest.raises({answer.value}):\n    {call}\n"
+    else:
+        line = f"assert {call} == {render(bare(answer.value))}\n"
+    if not read_asserts(line, str(path), entry or "f", trusted=False).inputs:
+        line = f"# No literal spells this answer: {line}"
+    text = read_text(path) if path.exists() else ""
+    write_atomically(path, text + "\n" * (not text.endswith("\n") and bool(text)) + line)
+
+
+def save_separating_inputs(path: Path, selection: Selection) -> int:
+    """Examples are kept too, since they are what tells passing clusters from the rest. Returns the count."""
+    if selection.inputs[0].probe is not None:
+        raise UsageError("--save-inputs has nothing to write with --driver: probes are not inputs.")
+    telling = separating_inputs(selection.best_first[:_MOST_CLUSTERS], selection.inputs) or [0]
+    inputs = [item for position, item in enumerate(selection.inputs) if position in telling or item.examples]
+    write_atomically(path, dump_inputs(inputs, selection.entry))
+    return len(inputs)
