@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from behavsel_cli.behaviour.clusters import effective
+from behavsel_cli.behaviour.effects import effective
 from behavsel_cli.behaviour.expectations import misses_example
 from behavsel_cli.errors import UsageError
 from behavsel_cli.generate.plan import Trial
