@@ -44,7 +44,8 @@ def command(
 
 
 def report(result: Consistency, json: bool) -> None:
-    from behavsel_cli.report.consistency import consistency_document, script_trouble, show_consistency
+    from behavsel_cli.report.consistency import consistency_document, show_consistency
+    from behavsel_cli.report.consistency_text import script_trouble
 
     for hint in (*shared_trouble([run.final.outcome] for run in result.runs), *script_trouble(result)):
         notify(hint)

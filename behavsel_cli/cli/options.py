@@ -12,7 +12,7 @@ from behavsel_cli.errors import UsageError
 from behavsel_cli.model.inputs import Sameness
 from behavsel_cli.model.programs import Isolation, RunSettings
 from behavsel_cli.model.tasks import Rank, Sources, Strategy
-from behavsel_cli.report.text import notify
+from behavsel_cli.report.text import notify, shortfall_text
 
 _SMALLEST_MEMORY = 16 << 20
 
@@ -148,6 +148,6 @@ def _size(text: str) -> int:
 
 
 def check_agreement(agreement: float, minimum: float) -> None:
-    if agreement < minimum:
-        notify(f"Agreement is {agreement:.1%}, below --min-agreement {minimum:g}.")
+    if shortfall := shortfall_text(agreement, minimum):
+        notify(shortfall)
         raise typer.Exit(1)

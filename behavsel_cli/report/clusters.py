@@ -1,19 +1,23 @@
 """The table of clusters, and the lines under it."""
 
 from collections.abc import Iterator
+from itertools import islice
+from textwrap import fill
 
 from rich.table import Table
 from rich.text import Text
 
 from behavsel_cli.behaviour.separating import separating_inputs
-from behavsel_cli.model.outcomes import Kind
 from behavsel_cli.model.results import Cluster, Selection
 from behavsel_cli.model.values import counted, shorten
+from behavsel_cli.report.probes import symptoms
+from behavsel_cli.report.selection_text import first_trouble, headline, verdict_lines
 from behavsel_cli.report.terminal import console, new_table, text
-from behavsel_cli.report.text import expectation_text, failure_text, label, labels, safe, source_line
+from behavsel_cli.report.text import label, safe, source_line
 
 _MOST_CLUSTERS, _MOST_FILES, _MOST_NOTES = 12, 3, 6
-_LONGEST_LABEL, _NARROWEST_OUTPUT = 26, 15
+_LONGEST_LABEL, _NARROWEST_OUTPUT, _NARROWEST_PROBE = 26, 15, 26
+_MOST_SYMPTOMS = 3
 
 
 def show_clusters(selection: Selection, picking: bool) -> None:
@@ -27,44 +31,15 @@ def show_clusters(selection: Selection, picking: bool) -> None:
         lines.append(
             text(f"… and {counted(len(rest), 'more cluster')} with {hidden}; --json lists them all.")
         )
-    notes = list(_notes(selection, shown))
+    notes = list((_probe_notes if selection.probing else _notes)(selection, shown))
     lines += [Text(), *notes, Text()] if notes else [Text()]
     out.print(*lines, *map(text, verdict_lines(selection, picking)), sep="\n")
-
-
-def headline(selection: Selection) -> str:
-    generated = sum(item.generated for item in selection.inputs)
-    probing = selection.inputs[0].probe is not None
-    inputs = counted(len(selection.inputs), "probe" if probing else "input")
-    inputs += f" ({generated} generated)" if generated else ""
-    subject = f"{selection.entry}: " if selection.entry else ""
-    clusters = counted(len(selection.clusters), "cluster")
-    return f"{subject}{counted(len(selection.candidates), 'candidate')}, {inputs}, {clusters}"
-
-
-def verdict_lines(selection: Selection, picking: bool) -> Iterator[str]:
-    def named(indices: list[int]) -> str:
-        return labels([selection.by_index[index] for index in indices])
-
-    ranking = selection.ranking
-    if selection.unstable:
-        yield f"Disagreed with themselves under other seeds: {named(selection.unstable)}."
-    if picking and selection.selected:
-        yield f"First pick: {named(selection.selected[:1])}, because {ranking.reason}."
-    elif picking:
-        passing = any(cluster.passes_examples for cluster in selection.clusters)
-        loading = any(cluster.loads for cluster in selection.clusters)
-        cause = "gives a value" if passing else "passes the examples" if loading else "loads"
-        closest = named([cluster.members[0] for cluster in ranking.rejected[:3]])
-        yield f"Nothing to select: no candidate {cause}. Closest: {closest}."
-    total = len(selection.candidates)
-    yield f"Agreement {ranking.agreement:.0%} ({round(ranking.agreement * total)} of {total})."
 
 
 def _table(selection: Selection, shown: list[Cluster], picking: bool, width: int) -> Iterator[Table | Text]:
     files = [_files(selection, cluster, picking) for cluster in shown]
     files_width = max(len("Candidates"), *(len(line) for cell in files for line in cell.plain.split("\n")))
-    room = max(width - files_width - 7, _NARROWEST_OUTPUT)
+    room = max(width - files_width - 8, _NARROWEST_OUTPUT)
     positions = _columns(selection, shown, room)
     widths = _shared_out(room, [_wanted_width(selection, shown, position) for position in positions])
     table = new_table()
@@ -82,16 +57,16 @@ def _table(selection: Selection, shown: list[Cluster], picking: bool, width: int
     yield table
     if len(positions) < len(selection.inputs):
         which = ", those that best tell these clusters apart" if len(shown) > 1 else ""
-        yield text(f"Showing {len(positions)} of {counted(len(selection.inputs), 'input')}{which}.", "dim")
+        total = counted(len(selection.inputs), "probe" if selection.probing else "input")
+        yield text(f"Showing {len(positions)} of {total}{which}.", "dim")
 
 
 def _columns(selection: Selection, shown: list[Cluster], room: int) -> list[int]:
     """All the inputs if they fit, and otherwise the most telling ones."""
+    narrowest = _NARROWEST_PROBE if selection.probing else _NARROWEST_OUTPUT
 
     def fits(positions: list[int]) -> bool:
-        needed = (
-            min(_wanted_width(selection, shown, position), _NARROWEST_OUTPUT) + 2 for position in positions
-        )
+        needed = (min(_wanted_width(selection, shown, position), narrowest) + 2 for position in positions)
         return len(positions) <= room // 3 and sum(needed) <= room + 2
 
     everything = list(range(len(selection.inputs)))
@@ -136,26 +111,26 @@ def _output(cluster: Cluster, position: int, limit: int) -> Text:
     return Text(safe(outcome.text(limit)), style)
 
 
-def _notes(selection: Selection, shown: list[Cluster]) -> Iterator[Text]:
-    """Each cluster's first missed example or error."""
-    troubled = [(cluster, position) for cluster in shown if (position := _first_trouble(cluster)) is not None]
-    for cluster, position in troubled[:_MOST_NOTES]:
-        candidate, outcome = selection.by_index[cluster.members[0]], cluster.outcomes[position]
-        item = selection.inputs[position]
-        call = shorten(item.call_text(selection.entry, 60), 60)
-        if outcome.failure:
-            yield text(
-                f"{label(candidate)}: {f'{call}: ' if cluster.loads else ''}{safe(failure_text(outcome))}"
-            )
-            if line := source_line(candidate, outcome.failure.line):
+def _probe_notes(selection: Selection, shown: list[Cluster]) -> Iterator[Text]:
+    """Few probes fit the table, and arrays that differ read alike there."""
+    best = selection.by_index[selection.best_first[0].members[0]]
+    noted = [(cluster, found) for cluster in shown if (found := list(symptoms(selection, cluster)))]
+    for cluster, found in noted:
+        yield text(safe(label(selection.by_index[cluster.members[0]])), "bold")
+        for symptom, line in found[:_MOST_SYMPTOMS]:
+            yield text(fill(safe(symptom), 80, initial_indent="  ", subsequent_indent="    "))
+            if line:
                 yield text(f"    {shorten(safe(line), 74)}", "dim")
-        else:
-            expected = " and ".join(map(expectation_text, item.examples))
-            yield text(f"{label(candidate)}: {call} gave {safe(outcome.text(60))}, expected {expected}")
+        if rest := found[_MOST_SYMPTOMS:]:
+            yield text(f"  … and {counted(len(rest), 'more probe')}", "dim")
+    if noted:
+        yield text(f"Values are set against {label(best)}. `behavsel show INDEX` has the rest.", "dim")
 
 
-def _first_trouble(cluster: Cluster) -> int | None:
-    failed = (
-        at for at, outcome in enumerate(cluster.outcomes) if outcome.kind not in (Kind.VALUE, Kind.UNKNOWN)
-    )
-    return cluster.missed[0] if cluster.missed else next(failed, None)
+def _notes(selection: Selection, shown: list[Cluster]) -> Iterator[Text]:
+    for trouble in islice(
+        filter(None, (first_trouble(selection, cluster) for cluster in shown)), _MOST_NOTES
+    ):
+        yield text(f"{label(trouble.candidate)}: {safe(trouble.text)}")
+        if line := source_line(trouble.candidate, trouble.line):
+            yield text(f"    {shorten(safe(line), 74)}", "dim")

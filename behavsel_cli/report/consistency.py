@@ -8,20 +8,21 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from behavsel_cli.model.consistency import CAVEAT, Consistency, ResultKind, Step
+from behavsel_cli.model.consistency import CAVEAT, Consistency, Step
 from behavsel_cli.model.values import counted, shorten
+from behavsel_cli.report.consistency_text import Standing, headline, standing, step_heading, verdict
 from behavsel_cli.report.documents import document
 from behavsel_cli.report.terminal import console, new_table, text
 from behavsel_cli.report.text import failure_text, safe, source_line
 
 _MOST_RUNS, _MOST_CLUSTERS, _MOST_NOTES = 40, 12, 6
 _LONGEST_NAME, _NARROWEST_CELL, _LONGEST_CELL, _LONGEST_BAR = 24, 12, 40, 30
-_TROUBLE = {
-    "FileNotFoundError": "A file was not found. A script sees only --data folders, under their own names.",
-    "PermissionError": (
-        "The sandbox lets a script read its --data folders and write in its own folder. "
-        "It has no network and cannot start processes."
-    ),
+_STYLES = {
+    Standing.LEADING: "green",
+    Standing.SHARED: "cyan",
+    Standing.ALONE: "yellow",
+    Standing.DROPPED: "dim",
+    Standing.ERROR: "red",
 }
 
 
@@ -57,27 +58,6 @@ def _step_fields(step: Step) -> dict[str, Any]:
     return {"path": step.script.path, "kind": step.kind, "cluster": step.cluster, "error": error}
 
 
-def script_trouble(result: Consistency) -> Iterator[str]:
-    failures = [run.final.outcome.failure for run in result.runs]
-    names = {failure.names[0] for failure in failures if failure}
-    return (advice for name, advice in _TROUBLE.items() if name in names)
-
-
-def headline(result: Consistency) -> str:
-    scripts = sum(len(run.steps) for run in result.runs)
-    steps = f" in {counted(scripts, 'step')}" if scripts > len(result.runs) else ""
-    kinds = ", ".join(f"{count:,} {kind}" for kind, count in result.kinds.items() if count)
-    return f"{counted(len(result.runs), 'run')}{steps}. Final results: {kinds}."
-
-
-def verdict(result: Consistency) -> str:
-    total, wrong = len(result.runs), result.at_least_wrong
-    agreement = f"Agreement {result.agreement:.0%} ({result.leader.size if result.leader else 0} of {total})."
-    if not wrong:
-        return f"{agreement} No run contradicts another."
-    return f"{agreement} At least {wrong:,} of {total:,} must be wrong."
-
-
 def show_consistency(result: Consistency) -> None:
     out = console()
     sections: list[list[RenderableType]] = [
@@ -94,24 +74,13 @@ def show_consistency(result: Consistency) -> None:
         out.print(*section, sep="\n")
 
 
-def _style(result: Consistency, step: Step) -> str:
-    if step.kind is ResultKind.ERROR:
-        return "red"
-    cluster = None if step.cluster is None else result.clusters[step.cluster]
-    if cluster is None:
-        return "dim"
-    if cluster.size == 1 and len(result.runs) > 1:
-        return "yellow"
-    return "green" if cluster is result.leader else "cyan"
-
-
 def _cell(result: Consistency, step: Step, limit: int, lettered: bool = True) -> Text:
     """The letter says what the colour says, and tells apart images that have one shape."""
     if step.outcome.failure:
-        return Text(shorten(safe(step.outcome.failure.names[0]), limit), _style(result, step))
+        return Text(shorten(safe(step.outcome.failure.names[0]), limit), _STYLES[standing(result, step)])
     letter = f" [{result.clusters[step.cluster].label}]" if lettered and step.cluster is not None else ""
     shown = shorten(safe(step.outcome.text(limit)), max(limit - len(letter), 2))
-    return Text(shown + letter, _style(result, step))
+    return Text(shown + letter, _STYLES[standing(result, step)])
 
 
 def _history(result: Consistency, width: int) -> Table:
@@ -123,11 +92,11 @@ def _history(result: Consistency, width: int) -> Table:
         max(len(_cell(result, run.steps[-back], _LONGEST_CELL)) for run in runs if back <= len(run.steps))
         for back in range(1, longest + 1)
     ]
-    widths = _fitted([max(cell, len(_heading(back))) for back, cell in enumerate(wanted)], room)
+    widths = _fitted([max(cell, len(step_heading(back))) for back, cell in enumerate(wanted)], room)
     table = new_table()
     table.add_column("Run", no_wrap=True)
     for back in reversed(range(len(widths))):
-        table.add_column(_heading(back), justify="right", no_wrap=True)
+        table.add_column(step_heading(back), justify="right", no_wrap=True)
     for name, run in zip(names, runs, strict=True):
         cells = [_cell(result, step, limit) for step, limit in zip(run.steps[::-1], widths, strict=False)]
         table.add_row(Text(name), *[""] * (len(widths) - len(cells)), *reversed(cells))
@@ -136,10 +105,6 @@ def _history(result: Consistency, width: int) -> Table:
     if hidden:
         table.caption, table.caption_justify = f"--json has {' and '.join(hidden)}.", "left"
     return table
-
-
-def _heading(back: int) -> str:
-    return f"-{back}" if back else "Final"
 
 
 def _fitted(wanted: list[int], room: int) -> list[int]:

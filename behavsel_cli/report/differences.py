@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from behavsel_cli.model.differences import Contrast, Differences, Finding, Verdict
+from behavsel_cli.model.outcomes import Kind
 from behavsel_cli.model.programs import Candidate
 from behavsel_cli.model.values import counted
 from behavsel_cli.report.documents import document
@@ -52,6 +53,28 @@ def boundary_text(result: Differences) -> str:
     return f"Compared {counted(result.compared, 'input')}{skipped}. {beyond}"
 
 
+def verdict_text(finding: Finding) -> str:
+    if finding.verdict is Verdict.INCONCLUSIVE:
+        return f"Inconclusive ({finding.note})"
+    return "Differs" if finding.verdict is Verdict.DIFFERS else "No difference found"
+
+
+def not_differing(result: Differences) -> list[list[Finding]]:
+    """The other candidates, grouped by what is said of them."""
+    groups: dict[str, list[Finding]] = {}
+    for finding in result.findings:
+        if not finding.contrast:
+            groups.setdefault(verdict_text(finding), []).append(finding)
+    return list(groups.values())
+
+
+def cut_short_text(result: Differences, group: list[Finding]) -> str:
+    fewest = min(finding.compared for finding in group)
+    if group[0].verdict is Verdict.NO_DIFFERENCE_FOUND and fewest < result.compared:
+        return f"Some calls were cut short: as few as {fewest:,} were compared. See --full-timeouts."
+    return ""
+
+
 def show_differences(result: Differences) -> None:
     from behavsel_cli.report.terminal import console, text
 
@@ -66,29 +89,26 @@ def show_differences(result: Differences) -> None:
         out.print(
             text(f"… and {counted(sum(map(len, rest)), 'more candidate')} that differ; --json lists all.")
         )
-    others: dict[tuple[Verdict, str], list[Finding]] = {}
-    for finding in result.findings:
-        if not finding.contrast:
-            others.setdefault((finding.verdict, finding.note), []).append(finding)
-    for (verdict, note), group in others.items():
-        passed = verdict is Verdict.NO_DIFFERENCE_FOUND
-        heading = "No difference found" if passed else f"Inconclusive ({note})"
-        out.print(
-            text(f"{heading}: {labels([it.candidate for it in group])}", "green" if passed else "yellow")
-        )
-        if passed and (fewest := min(finding.compared for finding in group)) < result.compared:
-            out.print(
-                text(f"  Some calls were cut short: as few as {fewest:,} were compared. See --full-timeouts.")
-            )
+    for group in not_differing(result):
+        style = "green" if group[0].verdict is Verdict.NO_DIFFERENCE_FOUND else "yellow"
+        out.print(text(f"{verdict_text(group[0])}: {labels([it.candidate for it in group])}", style))
+        if note := cut_short_text(result, group):
+            out.print(text(f"  {note}"))
     if any(finding.probes for finding in result.findings):
         out.print()
         _show_probe_values(result)
+        for probe in result.findings[0].probes:
+            if probe.expected.failure:
+                why = f"The reference fails {probe.input.probe}: {outcome_text(probe.expected, 100)}"
+                out.print(text(safe(why), "dim"), soft_wrap=True)
     out.print(text(boundary_text(result)))
 
 
 def finding_lines(finding: Finding, entry: str | None) -> Iterator[str]:
     for contrast in [probe for probe in finding.probes if probe.differs] or filter(None, [finding.contrast]):
         yield from map(safe, _contrast_lines(contrast, finding.candidate, entry))
+        if contrast.got.kind is Kind.LOAD:
+            break
 
 
 def _contrast_lines(contrast: Contrast, candidate: Candidate, entry: str | None) -> Iterator[str]:
@@ -108,7 +128,7 @@ def _show_probe_values(result: Differences) -> None:
     out = console()
     findings = result.findings[: 2 * _MOST_GROUPS]
     probes = findings[0].probes
-    per_table = max(1, (out.width - 24) // 18)
+    per_table = max(1, (out.width - 24) // 26)
     for start in range(0, len(probes), per_table):
         shown = range(start, min(start + per_table, len(probes)))
         table = new_table()
@@ -124,3 +144,5 @@ def _show_probe_values(result: Differences) -> None:
             marked = (text(safe(it.got.text(30)) + " !" * it.differs, "red" * it.differs) for it in cells)
             table.add_row(text(labels([finding.candidate])), *marked)
         out.print(table, "")
+    if rest := result.findings[len(findings) :]:
+        out.print(text(f"… and {counted(len(rest), 'more candidate')}; --json has their values."))

@@ -22,6 +22,11 @@ def notify(message: str) -> None:
     print(safe(message, keep="\n"), file=sys.stderr, flush=True)
 
 
+def shortfall_text(agreement: float, minimum: float) -> str:
+    """Empty if the agreement is enough."""
+    return f"Agreement is {agreement:.1%}, below --min-agreement {minimum:g}." * (agreement < minimum)
+
+
 def label(candidate: Candidate) -> str:
     return f"{candidate.index} {Path(candidate.path).name}"
 
