@@ -40,6 +40,10 @@ def test_scripts_that_differ_only_in_a_constant_last_expression_are_not_merged(s
     assert finals(space, "x = 1\n46", "x = 1\n47", "'a'", "'b'") == ["46", "47", "'a'", "'b'"]
 
 
+def test_a_value_that_holds_itself_is_still_a_value(space):
+    assert finals(space, "x = []\nx.append(x)\nx") == ["[...]"]
+
+
 def test_a_printed_line_is_read_as_a_literal_if_it_is_one(space):
     lines = ["46", " 4.5e1 ", "[1, (2, 3)]", "nan", "Count: 46", "...", "2024-01-05", "1%\r100"]
     expected = ["46", "45.0", "[1, (2, 3)]", "nan", "'Count: 46'", "'...'", "'2024-01-05'", "100"]

@@ -61,8 +61,11 @@ def test_one_table_in_any_form(space):
         "df.set_index('n').to_csv('final_result.csv')",
     ]
     part = ["df[1:]", "df[1:].to_csv('final_result.csv')"]
+    nested = ["df.set_axis(pd.MultiIndex.from_tuples([(1, 2), (3, 4)]))"]
     described = ["df[['n']].describe()", "df[['n']].describe().to_csv('final_result.csv')"]
-    assert_pools(space, "dataframe", FRAME, whole, part, described, ["df.assign(n=[1, 3])"], ["df[:0]"])
+    assert_pools(
+        space, "dataframe", FRAME, whole, part, described, ["df.assign(n=[1, 3])"], ["df[:0]"], nested
+    )
 
 
 def test_a_figure_is_an_image(space):
@@ -76,7 +79,7 @@ def test_a_figure_is_an_image(space):
         "ax.plot([1, 2])\nfig.savefig('final_result.svg')",
         "plt.plot([1, 2])\nplt.savefig('final_result.svg')",
     ]
-    assert_pools(space, "image", PLOT, line, vector, ["ax.plot([2, 1])"])
+    assert_pools(space, "image", PLOT, line, vector, ["ax.plot([2, 1])"], ["ax.hist([[1], [2]])"])
 
 
 def test_what_analysis_scripts_commonly_do(space):

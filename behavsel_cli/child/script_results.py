@@ -27,6 +27,7 @@ _TABLE_FORMATS = ("csv", "tsv", "parquet", "xlsx")
 _MISSING_CELLS = ("", "nan", "NaN")
 _TRUTHS = {"True": True, "False": False}
 _OPAQUE = 255
+_DEEPEST_PLOT_RESULT = 3  # `hist` returns a tuple that ends in a list of containers of bars.
 
 
 def read_printed(text: str) -> Any:
@@ -177,9 +178,9 @@ def _figure_of(value: Any) -> Any:
     """The figure that a plotting call's return value is, or belongs to."""
     if is_a(type(value), "numpy", "ndarray") and value.dtype.kind == "O":
         value = value.ravel().tolist()
-    for part in value[-2:] if isinstance(value, (list, tuple)) else ():
-        if figure := _figure_of(part):
-            return figure
+    for _ in range(_DEEPEST_PLOT_RESULT):
+        if isinstance(value, (list, tuple)) and value:
+            value = value[-1]
     if is_a(type(value), "matplotlib.artist", "Artist") or is_a(type(value), "seaborn.axisgrid", "_BaseGrid"):
         return value.figure and value.figure.figure
     return None
@@ -201,7 +202,7 @@ def _plain_table(frame: Any) -> Any:
         frame = frame.reset_index(allow_duplicates=True)
     pandas = import_module("pandas")
     columns = {at: _plain_cells(column) for at, (_, column) in enumerate(frame.items())}
-    plain = pandas.DataFrame(columns, index=_plain_cells(frame.index))
+    plain = pandas.DataFrame(columns, index=_plain_cells(frame.index.to_flat_index()))
     return plain.set_axis(list(map(str, frame.columns)), axis=1)
 
 

@@ -1,5 +1,6 @@
 """Asks the model. The `openai` package retries rate limits, server errors and lost connections."""
 
+from collections.abc import Callable
 from typing import Any
 
 import openai
@@ -18,8 +19,8 @@ _MASK = "***"  # Servers quote the two ends of a key around it.
 class Chat:
     """Threads may share one."""
 
-    def __init__(self, endpoint: Endpoint) -> None:
-        self._endpoint = endpoint
+    def __init__(self, endpoint: Endpoint, notify: Callable[[str], None]) -> None:
+        self._endpoint, self._notify = endpoint, notify
         self._client = openai.OpenAI(
             base_url=endpoint.url,
             api_key=endpoint.key or "none",
@@ -39,10 +40,12 @@ class Chat:
             {"role": "system", "content": self._endpoint.redact(instructions)},
             {"role": "user", "content": self._endpoint.redact(request)},
         ]
-        for _ in range(_TRIES_FOR_A_WHOLE_REPLY):
+        for tries_left in reversed(range(_TRIES_FOR_A_WHOLE_REPLY)):
             reply, cut_off = self._complete(messages)
             if reply.strip() and not cut_off:
                 return self._endpoint.redact(reply)
+            if tries_left:
+                self._notify(f"A reply was {'cut off' if cut_off else 'empty'}; asking again.")
         fault = "cut off; allow longer ones with --max-tokens" if cut_off else "empty"
         raise NoReplyError(f"after {_TRIES_FOR_A_WHOLE_REPLY} tries the model's reply was still {fault}")
 

@@ -18,6 +18,10 @@ class Workshop:
         self._fatal: list[BaseException] = []
         self.unfinished: dict[str, str] = {}  # Why, by the run's name.
 
+    def tell(self, news: str) -> None:
+        """For the runs' threads, whose lines would otherwise mix."""
+        self._inbox.put(news)
+
     def attempt(self, code: str) -> Trial:
         """For the runs' threads."""
         if code in self._trials:
@@ -53,7 +57,7 @@ class Workshop:
             while not self._fatal and (run := next(waiting, None)):
                 try:
                     for news in develop(run):
-                        self._inbox.put(f"{run.name} {news}")
+                        self.tell(f"{run.name} {news}")
                         if self._fatal:
                             break
                 except NoReplyError as error:

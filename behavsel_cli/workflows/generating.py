@@ -67,7 +67,7 @@ def generate(
         return [replace(trial, account=endpoint.redact(trial.account)) for trial in trials(codes)]
 
     workshop = Workshop(try_all, notify)
-    ask = partial(Chat(endpoint).ask, instructions)
+    ask = partial(Chat(endpoint, workshop.tell).ask, instructions)
     tools = Tools(ask, _code_in, parse, workshop.attempt, partial(_agree, sameness))
     with claimed_folder(plan, endpoint.model):
         runs = [SavedRun(plan, position, read_source) for position in range(plan.runs)]
@@ -77,7 +77,10 @@ def generate(
         workshop.finish(runs, lambda run: develop(run, plan, tools), plan.parallel)
     started = [run for run in runs if run.steps]
     if len(started) > 1 and len({run.turns[0].reply for run in started}) == 1:
-        notify("Every run got the same first reply, so agreement says little. Try a higher --temperature.")
+        notify(
+            "Every run got the same first reply, so agreement says little. "
+            "Raise --temperature, or have the server sample."
+        )
     consistency = None
     if started and isinstance(trials, ScriptTrials):
         consistency = check_consistency(plan.output, sources, sameness, runner, trials.outcomes)
