@@ -6,6 +6,7 @@ import typer
 from behavsel_cli.cli import options
 from behavsel_cli.cli.continuing import run_folder
 from behavsel_cli.cli.groups import with_groups
+from behavsel_cli.cli.reports import Reports, report_options
 from behavsel_cli.model.programs import RunSettings
 from behavsel_cli.model.results import Selection
 from behavsel_cli.model.tasks import Sources, Strategy
@@ -19,8 +20,9 @@ EXAMPLE = "behavsel cluster sample_candidates"
 @with_groups(
     sources=options.source_options,
     strategy=options.strategy_options,
+    reports=report_options,
     settings=options.run_options,
-    without=("budget", "ask", "reference"),
+    without=("budget", "ask", "reference", "junit"),
 )
 def command(
     context: typer.Context,
@@ -31,10 +33,12 @@ def command(
     min_agreement: options.MinAgreement = 0.0,
     save_inputs: options.SaveInputs = None,
     json: options.Json = False,
+    reports: Reports,
     settings: RunSettings,
 ) -> None:
     """Run the candidates, and group those that behave alike."""
     selection = run_folder(context, folder, sources, strategy, settings)
+    reports.write_selection(selection, min_agreement, picking=False)
     report(selection, json, save_inputs, picking=False)
     options.check_agreement(selection.ranking.agreement, min_agreement)
 

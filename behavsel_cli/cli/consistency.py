@@ -5,6 +5,7 @@ import typer
 
 from behavsel_cli.cli import options
 from behavsel_cli.cli.groups import with_groups
+from behavsel_cli.cli.reports import Reports, report_options
 from behavsel_cli.model.consistency import Consistency
 from behavsel_cli.model.inputs import Sameness
 from behavsel_cli.model.programs import RunSettings
@@ -21,6 +22,7 @@ EXAMPLE = "behavsel consistency sample_candidates/blobs/precise --data sample_ca
 @with_groups(
     sources=options.source_options,
     sameness=options.sameness_options,
+    reports=report_options,
     settings=options.run_options,
     without=("inputs", "examples", "guesses", "entry", "stdin", "driver", "reference", "full_timeouts"),
 )
@@ -34,11 +36,13 @@ def command(
     sameness: Sameness,
     min_agreement: options.MinAgreement = 0.0,
     json: options.Json = False,
+    reports: Reports,
     settings: RunSettings,
 ) -> None:
     """Run whole scripts, and show how far their results agree."""
     with ProgressBar("scripts") as bar, Runner(settings, bar.update) as runner:
         result = check_consistency(folder, sources, sameness, runner)
+    reports.write_consistency(result, min_agreement)
     report(result, json)
     options.check_agreement(result.agreement, min_agreement)
 

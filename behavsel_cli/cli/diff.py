@@ -6,6 +6,7 @@ import typer
 
 from behavsel_cli.cli import options
 from behavsel_cli.cli.groups import with_groups
+from behavsel_cli.cli.reports import Reports, report_options
 from behavsel_cli.errors import UsageError
 from behavsel_cli.model.differences import Verdict
 from behavsel_cli.model.programs import RunSettings
@@ -24,6 +25,7 @@ EXAMPLE = "behavsel diff sample_candidates/solution_0.py sample_candidates/solut
 @with_groups(
     sources=options.source_options,
     strategy=options.strategy_options,
+    reports=report_options,
     settings=options.run_options,
     without=("reference", "budget", "rank", "ask", "repeat"),
 )
@@ -39,6 +41,7 @@ def command(
         typer.Option(min=1, metavar="N", help="A larger domain is checked on a seeded draw of this size."),
     ] = 2000,
     json: options.Json = False,
+    reports: Reports,
     settings: RunSettings,
 ) -> None:
     """Find and shrink inputs on which candidates depart from a reference. Exits 1 if any does."""
@@ -49,6 +52,7 @@ def command(
         for notice in task.notices:
             notify(notice)
         result = diff(task, strategy, domain or (), max_inputs, runner)
+    reports.write_differences(result)
     for hint in shared_trouble([it.contrast.got] if it.contrast else [] for it in result.findings):
         notify(hint)
     if json:

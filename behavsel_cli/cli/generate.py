@@ -10,6 +10,7 @@ from typer import Option
 from behavsel_cli.cli import options
 from behavsel_cli.cli.consistency import report
 from behavsel_cli.cli.groups import with_groups
+from behavsel_cli.cli.reports import Reports, report_options
 from behavsel_cli.errors import BehavselError, UsageError, require_extra
 from behavsel_cli.generate.endpoint import KEY_VARIABLE, URL_VARIABLE, Endpoint, find_access
 from behavsel_cli.generate.plan import Plan
@@ -57,6 +58,7 @@ def endpoint_options(
     endpoint=endpoint_options,
     sources=options.source_options,
     sameness=options.sameness_options,
+    reports=report_options,
     settings=options.run_options,
     without=("guesses", "glob", "stdin", "prelude", "driver", "reference"),
 )
@@ -80,6 +82,7 @@ def command(
     sameness: Sameness,
     min_agreement: options.MinAgreement = 0.0,
     json: options.Json = False,
+    reports: Reports,
     settings: RunSettings,
 ) -> None:
     """Have a model write, fix and improve scripts, and show how far they agree.
@@ -91,6 +94,8 @@ def command(
 
     if sources.entry and min_agreement:
         raise UsageError("With --entry, give --min-agreement to `cluster` or `select` afterwards.")
+    if sources.entry and (reports.html or reports.junit):
+        raise UsageError("With --entry, give --html or --junit to `select` afterwards.")
     plan = Plan(
         _task(prompt), output, runs, parallel, fix_attempts, feedback_rounds, final_touch, sources.entry
     )
@@ -98,7 +103,9 @@ def command(
         notify(f"Warning: the key in {endpoint.key_variable} travels unencrypted to an http:// address.")
     with Runner(settings) as runner:
         result = generate(plan, endpoint, sources, sameness, runner, notify)
+    unfinished = _unfinished_text(result.unfinished) if result.unfinished else ""
     if result.consistency:
+        reports.write_consistency(result.consistency, min_agreement, unfinished)
         report(result.consistency, json)
     elif result.solutions:
         paths = list(map(str, result.solutions))
@@ -108,8 +115,8 @@ def command(
             else "\n".join(paths)
         )
         notify(f"Compare them with: {_cluster_command(plan, sources)}")
-    if result.unfinished:
-        raise BehavselError(_unfinished_text(result.unfinished))
+    if unfinished:
+        raise BehavselError(unfinished)
     if result.consistency:
         options.check_agreement(result.consistency.agreement, min_agreement)
 

@@ -7,6 +7,7 @@ from behavsel_cli.cli import options
 from behavsel_cli.cli.cluster import report
 from behavsel_cli.cli.continuing import continue_from, run_folder
 from behavsel_cli.cli.groups import with_groups
+from behavsel_cli.cli.reports import Reports, report_options
 from behavsel_cli.files import write_atomically
 from behavsel_cli.model.programs import RunSettings
 from behavsel_cli.model.tasks import Sources, Strategy
@@ -14,7 +15,12 @@ from behavsel_cli.model.tasks import Sources, Strategy
 EXAMPLE = "behavsel select sample_candidates --budget 2"
 
 
-@with_groups(sources=options.source_options, strategy=options.strategy_options, settings=options.run_options)
+@with_groups(
+    sources=options.source_options,
+    strategy=options.strategy_options,
+    reports=report_options,
+    settings=options.run_options,
+)
 def command(
     context: typer.Context,
     *,
@@ -39,6 +45,7 @@ def command(
         Path | None, typer.Option(metavar="FILE", help="Add the answers to --ask to this file of examples.")
     ] = None,
     json: options.Json = False,
+    reports: Reports,
     settings: RunSettings,
 ) -> None:
     """Print the indices of the candidates to submit, best first."""
@@ -46,6 +53,7 @@ def command(
     picks = "".join(f"{selection.by_index[index].path if paths else index}\n" for index in selection.selected)
     if output:
         write_atomically(output, picks)
+    reports.write_selection(selection, min_agreement, picking=True)
     report(selection, json, save_inputs, picking=True)
     if not json:
         print(end=picks)
