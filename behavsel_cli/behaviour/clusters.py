@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 
-from behavsel_cli.behaviour.effects import effective
+from behavsel_cli.behaviour.effects import as_compared
 from behavsel_cli.behaviour.expectations import meets, misses_example
 from behavsel_cli.behaviour.grouping import group_equal
 from behavsel_cli.behaviour.sameness import Answers
@@ -21,12 +21,17 @@ def find_clusters(rows: Mapping[int, Row], inputs: Sequence[Input], sameness: Sa
     """Largest first, ties by smallest index."""
     distinct = list({id(row): row for row in rows.values()}.values())
     place = {id(row): position for position, row in enumerate(distinct)}
-    outcomes = list(map(effective, distinct))
+    outcomes = [as_compared(row, inputs) for row in distinct]
     answers = _answers(outcomes, inputs, sameness)
     missed, guessed = _judged(distinct, inputs, sameness)
+    grouped = dict(enumerate(answers))
+    if inputs and inputs[0].probe is not None and (passing := [at for at in grouped if not missed[at]]):
+        # Probes have wide tolerances: a faulty program's nearby score must not split those that pass.
+        among_themselves = _answers([outcomes[at] for at in passing], inputs, sameness)
+        grouped.update(zip(passing, among_themselves, strict=True))
 
     def signature(index: int, at: int) -> Hashable:
-        return index if ALONE in answers[at] else (answers[at], bool(missed[at]))
+        return index if ALONE in answers[at] else (grouped[at], bool(missed[at]))
 
     examples = sum(bool(item.examples) or item.probe is not None for item in inputs)
     clusters = []

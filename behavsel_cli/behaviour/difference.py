@@ -4,20 +4,33 @@ import math
 from typing import Any
 
 from behavsel_cli.behaviour.flatten import bare
-from behavsel_cli.behaviour.sameness import close, same_values
-from behavsel_cli.model.inputs import Sameness
+from behavsel_cli.behaviour.sameness import close, same_outcomes, same_values
+from behavsel_cli.model.differences import Contrast
+from behavsel_cli.model.inputs import Input, Sameness
+from behavsel_cli.model.outcomes import Kind, Outcome
 from behavsel_cli.model.values import Array, Table, Text, render
 
 _SHORT = 8  # Up to this many items, the values themselves show it.
+
+
+def contrast(item: Input, expected: Outcome, got: Outcome, sameness: Sameness) -> Contrast:
+    sameness = item.sameness or sameness
+    differs = got.kind is not Kind.UNKNOWN and not same_outcomes(got, expected, sameness)
+    where = locate_difference(got.value, expected.value, sameness) if differs else ""
+    return Contrast(item, expected, got, differs, where)
 
 
 def locate_difference(got: Any, expected: Any, sameness: Sameness) -> str:
     """Empty where the values are small, or too unlike for a place to mean anything."""
     if type(got) is Table and type(expected) is Table:
         return _between_tables(got, expected, sameness)
+    if inner := _within_parts(got, expected, sameness):
+        return inner
     ours, theirs = _as_array(got), _as_array(expected)
     if ours is None or theirs is None:
         return ""
+    if len(ours.shape) != len(theirs.shape) and type(got) is not type(expected):
+        return locate_difference(bare(got), bare(expected), sameness)  # An array against nested lists.
     if Array not in (type(got), type(expected)) and max(len(ours.items), len(theirs.items)) <= _SHORT:
         return ""
     if ours.shape != theirs.shape:
@@ -32,6 +45,24 @@ def locate_difference(got: Any, expected: Any, sameness: Sameness) -> str:
         f"{len(differing)} of {len(ours.items)} differ, first at {where}: "
         f"{render(ours.items[first], 24)} against {render(theirs.items[first], 24)}"
     )
+
+
+def _within_parts(got: Any, expected: Any, sameness: Sameness) -> str:
+    """Looks into a dict or short sequence that holds arrays or tables, whose summaries may read alike."""
+    ours, theirs = _parts(got), _parts(expected)
+    if ours.keys() != theirs.keys() or sameness.unordered:
+        return ""
+    for key, part in ours.items():
+        if type(part) in (Array, Table) and not same_values(part, theirs[key], sameness):
+            where = locate_difference(part, theirs[key], sameness)
+            return where and f"in [{render(key, 24)}], {where}"
+    return ""
+
+
+def _parts(value: Any) -> dict[Any, Any]:
+    if type(value) in (list, tuple) and len(value) <= _SHORT:
+        return dict(enumerate(value))
+    return value if type(value) is dict else {}
 
 
 def _as_array(value: Any) -> Array | None:

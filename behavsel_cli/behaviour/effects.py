@@ -1,5 +1,8 @@
 """What stands as the output of a function that returns nothing."""
 
+from collections.abc import Sequence
+
+from behavsel_cli.model.inputs import Input
 from behavsel_cli.model.outcomes import Kind, Outcome, Row
 from behavsel_cli.model.values import Effects
 
@@ -17,3 +20,8 @@ def as_effects(outcome: Outcome) -> Outcome:
 def effective(row: Row) -> Row:
     """Where a program only ever returns None, what it changed and printed stands as its output."""
     return list(map(as_effects, row)) if returns_only_none(row) else row
+
+
+def as_compared(row: Row, inputs: Sequence[Input]) -> Row:
+    """A probe that returns None has passed its asserts, whatever the program printed."""
+    return row if inputs and inputs[0].probe is not None else effective(row)

@@ -67,7 +67,7 @@ class Caller:
         except BaseException as error:
             place = "".join(f" at line {line}" for line, _ in frames_of(error, role)[-1:])
             raise ValueError(
-                f"the {role} failed{place}: {type(error).__name__}: {message_of(error)}"
+                f"the {role} failed{place}: {type(error).__name__}: {self.explain(error)}"
             ) from None
 
     def set_calls(self, entry: str | None, wanted: int, calls: list[Any]) -> None:
@@ -93,8 +93,11 @@ class Caller:
         self.fix_seeds()
         return compile(code, PROGRAM_FILE, "exec", dont_inherit=True) if isinstance(code, str) else code
 
+    def explain(self, error: BaseException) -> str:
+        return message_of(error)
+
     def failure(self, error: BaseException, printed: str = "", loading: bool = False) -> bytes:
         report: list[Any] = [[kind.__name__ for kind in type(error).__mro__[:-2] or [BaseException]]]
         if self.details or loading:
-            report += [message_of(error), frames_of(error, PROGRAM_FILE), printed]
+            report += [self.explain(error), frames_of(error, PROGRAM_FILE), printed]
         return line_of((LOAD_FAILURE if loading else FAILURE) + to_json(report))

@@ -52,5 +52,7 @@ class Differences:
             if finding.contrast:
                 contrasts = [probe for probe in finding.probes if probe.differs] or [finding.contrast]
                 key = tuple(part for it in contrasts for part in (it.input.identity, it.got.text()))
+                # Any two failed asserts have the same class, so a probe's message tells them apart.
+                key += tuple(str(it.got.failure) for it in finding.probes if it.differs)
                 groups.setdefault(key, []).append(finding)
         return sorted(groups.values(), key=lambda group: -len(group))

@@ -68,5 +68,9 @@ class Selection:
         return {candidate.index: candidate for candidate in self.candidates}
 
     @property
+    def probing(self) -> bool:
+        return self.inputs[0].probe is not None
+
+    @property
     def best_first(self) -> list[Cluster]:
         return self.ranking.selectable + self.ranking.rejected

@@ -62,7 +62,7 @@ class Attempt:
         return server.run(body, self.modules, self.job.calls, len(self.row), self._stop(), limits)
 
     def _stop(self) -> int:
-        alone = self.job.kind in (CallKind.STDIN, CallKind.SCRIPT)
+        alone = self.job.kind in (CallKind.STDIN, CallKind.SCRIPT, CallKind.PROBE)
         if alone or self.job.limits.is_trial(len(self.row), self.pace):
             return len(self.row) + 1
         return self.job.size

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from behavsel_cli.behaviour.clusters import find_clusters
-from behavsel_cli.behaviour.difference import locate_difference
+from behavsel_cli.behaviour.difference import contrast
 from behavsel_cli.behaviour.effects import as_effects, returns_only_none
 from behavsel_cli.behaviour.sameness import same_outcomes
 from behavsel_cli.errors import NoInputsError
@@ -65,12 +65,6 @@ def _simpler_in_domain(space: Sequence[Domain], item: Input) -> Iterable[Input]:
 
 def _is_answer(outcome: Outcome, sameness: Sameness) -> bool:
     return outcome.kind is Kind.VALUE and same_outcomes(outcome, outcome, sameness)
-
-
-def _contrast(item: Input, expected: Outcome, got: Outcome, sameness: Sameness) -> Contrast:
-    differs = got.kind is not Kind.UNKNOWN and not same_outcomes(got, expected, sameness)
-    where = locate_difference(got.value, expected.value, sameness) if differs else ""
-    return Contrast(item, expected, got, differs, where)
 
 
 class _Search:
@@ -194,10 +188,10 @@ class _Search:
             [member.program for member in members], alone, self._task.harness, details=True
         )
         contrasts = {
-            member.index: _contrast(item, expected, self._as_compared(member.program, row)[0], self._sameness)
+            member.index: contrast(item, expected, self._as_compared(member.program, row)[0], self._sameness)
             for member, row in zip(members, rows, strict=True)
         }
-        return {index: contrast for index, contrast in contrasts.items() if contrast.differs}
+        return {index: found for index, found in contrasts.items() if found.differs}
 
 
 def _diff_probes(task: Task, sameness: Sameness, runner: Runner) -> Differences:
@@ -212,12 +206,12 @@ def _diff_probes(task: Task, sameness: Sameness, runner: Runner) -> Differences:
     findings = []
     for candidate, row in zip(task.candidates, rows, strict=True):
         contrasts = [
-            _contrast(probe, wanted, got, probe.sameness or sameness)
+            contrast(probe, wanted, got, sameness)
             if comparable
             else Contrast(probe, wanted, got, differs=got.kind is not Kind.VALUE)
             for probe, wanted, got, comparable in zip(probes, expected, row, applies, strict=True)
         ]
-        first = next((contrast for contrast in contrasts if contrast.differs), None)
+        first = next((found for found in contrasts if found.differs), None)
         verdict = Verdict.DIFFERS if first else Verdict.NO_DIFFERENCE_FOUND
         findings.append(Finding(candidate, verdict, len(probes), first, contrasts))
     return Differences(

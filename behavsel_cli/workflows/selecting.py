@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from behavsel_cli.behaviour.clusters import find_clusters
-from behavsel_cli.behaviour.effects import effective
+from behavsel_cli.behaviour.effects import as_compared, effective
 from behavsel_cli.behaviour.grouping import first_of_each
 from behavsel_cli.behaviour.questions import best_question
 from behavsel_cli.behaviour.ranking import contenders, rank
@@ -139,6 +139,7 @@ def _unstable(task: Task, strategy: Strategy, evidence: _Evidence, runner: Runne
                 [candidate.program for candidate in task.candidates], evidence.inputs, task.harness
             )
         for candidate, row in zip(task.candidates, rows, strict=True):
-            if any(map(changed, effective(evidence.rows[candidate.index]), effective(row), evidence.inputs)):
+            before, after = (as_compared(it, evidence.inputs) for it in (evidence.rows[candidate.index], row))
+            if any(map(changed, before, after, evidence.inputs)):
                 unstable.add(candidate.index)
     return sorted(unstable)
