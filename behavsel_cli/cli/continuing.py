@@ -10,7 +10,7 @@ import typer
 from behavsel_cli.cli.options import run_options, source_options, strategy_options
 from behavsel_cli.model.programs import RunSettings
 from behavsel_cli.model.results import Selection
-from behavsel_cli.model.tasks import Sources, Strategy
+from behavsel_cli.model.tasks import GENERATED_BY_DEFAULT, Sources, Strategy
 from behavsel_cli.report.hints import shared_trouble
 from behavsel_cli.report.progress import ProgressBar
 from behavsel_cli.report.text import notify
@@ -80,17 +80,20 @@ def run_folder(
     for hint in shared_trouble(selection.rows.values()):
         notify(hint)
     if context.info_name != "show":
-        _save(context, folder, memo)
+        _save(context, folder, memo, selection)
     return selection
 
 
-def _save(context: typer.Context, folder: Path, memo: Memo) -> None:
+def _save(context: typer.Context, folder: Path, memo: Memo, selection: Selection) -> None:
     options = {
         name: list(map(str, value)) if isinstance(value, list | tuple) else str(value)
         for name, value in context.params.items()
         if name in _INHERITED and value not in (_INHERITED[name], (), [])
     }
+    if context.params.get("ask"):
+        options.setdefault("extra", str(GENERATED_BY_DEFAULT))  # What --ask implied, and is not inherited.
+    pick = selection.by_index[selection.selected[0]].path if selection.selected else None
     try:
-        saved.save(saved.SavedRun(context.info_name or "", str(folder), options, memo.runs))
+        saved.save(saved.SavedRun(context.info_name or "", str(folder), options, memo.runs, pick))
     except OSError as error:
         notify(f"This run was not saved ({error.strerror}), so the next command must name the folder.")

@@ -22,6 +22,7 @@ class SavedRun:
     folder: str
     options: dict[str, Any]
     results: dict[str, Any]
+    first_pick: str | None = None  # Its path.
 
 
 def _path(command: str) -> Path:
@@ -64,7 +65,7 @@ def last(*commands: str) -> SavedRun | None:
             )
         made_here = _MARKER.exists() and saved["seal"] == _seal()
         options, results = dict(saved["options"]), dict(saved["results"]) if made_here else {}
-        run = SavedRun(str(saved["command"]), str(saved["folder"]), options, results)
+        run = SavedRun(str(saved["command"]), str(saved["folder"]), options, results, saved.get("first_pick"))
     except (ValueError, TypeError, KeyError, RecursionError):
         raise UsageError(f"{path} is damaged. {advice}") from None
     powerful = [name for name in _POWERFUL if name in options]

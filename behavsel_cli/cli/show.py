@@ -1,0 +1,59 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from behavsel_cli.cli import options
+from behavsel_cli.cli.continuing import continue_from, continued_run, run_folder
+from behavsel_cli.cli.groups import with_groups
+from behavsel_cli.errors import UsageError
+from behavsel_cli.model.programs import RunSettings
+from behavsel_cli.model.tasks import Sources, Strategy
+from behavsel_cli.report.candidate import Account, account_document, show_account
+from behavsel_cli.report.text import labels
+
+EXAMPLE = "behavsel cluster sample_candidates && behavsel show 2"
+
+
+@with_groups(
+    sources=options.source_options,
+    strategy=options.strategy_options,
+    settings=options.run_options,
+    without=("budget", "ask", "reference"),
+)
+def command(
+    context: typer.Context,
+    *,
+    index: Annotated[int, typer.Argument(metavar="INDEX", min=0, help="The number beside its file's name.")],
+    folder: Annotated[
+        Path | None,
+        typer.Argument(
+            metavar="[DIR]",
+            is_eager=True,
+            callback=continue_from("select", "cluster"),
+            help="The folder of candidates. Default: continue from the last `cluster` or `select` run.",
+        ),
+    ] = None,
+    sources: Sources,
+    strategy: Strategy,
+    json: options.Json = False,
+    settings: RunSettings,
+) -> None:
+    """Show one candidate in full: outcomes, tracebacks, printed text, and a diff against the first pick."""
+    earlier = continued_run(context)
+    if not earlier and not folder:
+        raise UsageError(
+            "There is no run to show in this directory. Run `behavsel cluster DIR` first, "
+            f"or name the folder: `behavsel show {index} DIR`."
+        )
+    selection = run_folder(context, folder, sources, strategy, settings)
+    if index not in selection.by_index:
+        raise UsageError(f"No candidate has the index {index}. There are: {labels(selection.candidates)}.")
+    # The saved pick comes first: it may rest on answers to questions, which are not asked again.
+    picks = [it for it in selection.candidates if earlier and it.path == earlier.first_pick]
+    picks += [selection.by_index[picked] for picked in selection.selected]
+    account = Account(selection, selection.by_index[index], picks[0] if picks else None, strategy.sameness)
+    if json:
+        print(account_document(account))
+    else:
+        show_account(account)
