@@ -1,0 +1,167 @@
+"""The parent's side of the sieve: writes its programs, and reads their reports."""
+
+import marshal
+import math
+from collections.abc import Sequence
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from behavsel_cli.child.fill_order import FillOrder, digits
+from behavsel_cli.child.mismatch import ANYTHING
+from behavsel_cli.child.sieve import BLOCK_SECONDS, HOLES
+from behavsel_cli.model.inputs import Input, Relation, Sameness
+from behavsel_cli.model.outcomes import Kind, Outcome
+from behavsel_cli.model.programs import Harness, Program, imported_modules
+from behavsel_cli.model.synthesis import Case, Fill, HoleKind, Sketch
+from behavsel_cli.model.values import Alias, Array
+from behavsel_cli.synth.checking import Run
+from behavsel_cli.synth.state import is_read_on_loading, may_keep_state
+
+Span = tuple[int, int]  # Positions in the order of fills, from the first up to the second.
+Block = list[Span]
+
+_PACKAGE = "_behavsel_sieve"
+_MODULES = ("__init__", "caller", "encode", "fill_order", "mismatch", "objects", "protocol", "sieve")
+_PORTABLE = 2
+_SLACK = 0.03
+
+
+class Sifted(NamedTuple):
+    reached: int  # The block is done below this position.
+    hits: list[int]
+    cuts: list[int]
+
+
+def sieve_harness(helpers: dict[str, bytes]) -> Harness:
+    """Each fork server imports the sieve once. The prelude binds no name, so programs don't see it."""
+    child = files("behavsel_cli.child")
+    own = {f"{_PACKAGE}/{name}.py": child.joinpath(f"{name}.py").read_bytes() for name in _MODULES}
+    return Harness(prelude=f"__import__('{_PACKAGE}.sieve')", helpers=tuple(sorted((helpers | own).items())))
+
+
+class Sifter:
+    def __init__(
+        self, sketch: Sketch, entry: str, helpers: dict[str, bytes], sameness: Sameness, seed: int, run: Run
+    ) -> None:
+        self._sketch, self._run = sketch, run
+        integers, constants = sketch.places(HoleKind.INTEGER), sketch.places(HoleKind.CONSTANT)
+        syntax = [(place, _texts(sketch, place)) for place in sketch.places(HoleKind.SYNTAX)]
+        self._sizes = [len(texts) for _, texts in syntax]
+        self._places = [*integers, *constants, *sketch.places(HoleKind.SYNTAX)]
+        shape = (sketch.integers.start, sketch.integers.stop - 1, len(integers), math.prod(self._sizes))
+        pools = [sketch.holes[place].values for place in constants]
+        self._order = FillOrder(*shape, [range(len(pool)) for pool in pools])
+
+        readers = {place: f"{HOLES}[0][{at}]" for at, place in enumerate(integers)}
+        readers |= {place: f"{HOLES}[{at}]" for at, place in enumerate(constants, 1)}
+        texts = [readers.get(place, text) for place, text in enumerate(sketch.texts(sketch.first_fill))]
+        source, first = sketch.joined(texts), sketch.filled(sketch.first_fill)
+        # Where only a literal will do, as in `case ??:`, each fill is compiled.
+        literal = Program(source).code is None
+        forms = {place: "({!r})" if sketch.holes[place].binds_tightly else "{!r}" for place in readers}
+        modules = {
+            name.removesuffix(".py").removesuffix("/__init__").replace("/", "."): name for name in helpers
+        }
+        pure = frozenset(module for module, name in modules.items() if not may_keep_state(helpers[name]))
+        mutable = [
+            place for place, _ in syntax if not all(type(v) is str for v in sketch.holes[place].values)
+        ]
+        marked = sketch.joined(
+            [
+                HOLES if place in mutable else "0" if place in readers else text
+                for place, text in enumerate(texts)
+            ]
+        )
+        self.keeps_state = may_keep_state(first, pure) or (
+            bool(mutable) and is_read_on_loading(marked, HOLES)
+        )
+        self._imports = "".join(
+            f"try: __import__({name!r})\nexcept BaseException: pass\n"
+            for name in sorted(imported_modules(first))
+        )
+        self._job = {
+            "entry": entry,
+            "order": (*shape, pools),
+            "parts": sketch.parts,
+            "texts": texts,
+            "syntax": syntax,
+            "spelled_out": list(forms.items()) if literal else [],
+            "reloads": self.keeps_state or is_read_on_loading(source, HOLES) or literal,
+            "resets": self.keeps_state
+            and any(b"random" in text for text in (first.encode(), *helpers.values())),
+            "helpers": sorted(modules.keys() - pure),
+            "seed": seed,
+            "rtol": sameness.rtol,
+            "atol": sameness.atol,
+            "unordered": sameness.unordered,
+        }
+        self._packed = b""
+
+    def fill_at(self, position: int) -> Fill:
+        variant, fills = next(self._order.runs(position))
+        integers, *constants = next(fills)
+        chosen = zip(self._places, [*integers, *constants, *digits(variant, self._sizes)], strict=True)
+        return tuple(choice for _, choice in sorted(chosen))
+
+    def set_examples(self, cases: Sequence[Case]) -> None:
+        examples = [
+            (marshal.dumps((case.input.args, case.input.kwargs), _PORTABLE), _answer(case)) for case in cases
+        ]
+        self._packed = marshal.dumps(self._job | {"examples": examples}, _PORTABLE)
+
+    def sift(self, blocks: list[Block], jobs: int, limit: float, most_hits: int) -> list[Sifted | Kind]:
+        """A report for each block, or else how its process ended. The blocks are dealt out to the cores."""
+        programs = [
+            Program(
+                f"{self._imports}from {_PACKAGE}.sieve import Sieve\n"
+                f"sift = Sieve({self._packed!r}, {blocks[core::jobs]!r}, {limit!r}, {most_hits}).sift\n"
+            )
+            for core in range(min(jobs, len(blocks)))
+        ]
+        timeout = BLOCK_SECONDS + 2 * limit + _SLACK
+        turns = [Input((turn,), timeout=timeout) for turn in range(math.ceil(len(blocks) / jobs))]
+        rows = self._run(programs, turns, "sift", False)
+        return [_report(rows[at % jobs][at // jobs], block) for at, block in enumerate(blocks)]
+
+
+def _texts(sketch: Sketch, place: int) -> list[str]:
+    hole = sketch.holes[place]
+    return [hole.text(choice) for choice in range(len(hole.values))]
+
+
+def _report(outcome: Outcome, block: Block) -> Sifted | Kind:
+    match outcome.value:
+        case [int(reached), list(hits), list(cuts)] if all(
+            type(position) is int and block[0][0] <= position < block[-1][1] for position in hits + cuts
+        ):
+            return Sifted(reached, hits, cuts)
+    return outcome.kind
+
+
+def _answer(case: Case) -> tuple[Any, str | None, bool]:
+    """The value, the exception's name, and whether the value is the arguments after the call."""
+    answer = case.answers[0]
+    if answer.relation is Relation.RAISES:
+        return ANYTHING, answer.value, False
+    if case.in_place:
+        unchanged = [*case.input.args, *case.input.kwargs.values()]
+        return _literal(getattr(answer.value, "changed_args", None) or unchanged), None, True
+    return _literal(answer.value), None, False
+
+
+def _literal(value: Any) -> Any:
+    """As plain data, with ANYTHING for the parts that only the parent can judge."""
+    kind = type(value)
+    if kind in (bool, int, float, str, bytes, type(None)):
+        return value
+    if kind in (list, tuple):
+        return list(map(_literal, value))
+    if kind in (set, frozenset, dict):
+        if not all(type(key) in (bool, int, float, str) for key in value):
+            return ANYTHING
+        return {key: _literal(item) for key, item in value.items()} if kind is dict else value
+    if kind in (Alias, Array):
+        return _literal(value.content if kind is Alias else value.nested())
+    if kind.__name__ in ("Fraction", "Decimal") and value == value and abs(value) < 10**300:
+        return float(value)
+    return ANYTHING

@@ -1,0 +1,177 @@
+"""Fills a sketch's holes: reads the files, asks the oracle, and runs the search."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from time import monotonic
+
+from behavsel_cli.errors import NoIsolationError, UsageError, require_extra
+from behavsel_cli.load import entry as entries
+from behavsel_cli.load.candidates import load_candidate
+from behavsel_cli.load.definitions import definitions_of
+from behavsel_cli.load.domains import parse_domains
+from behavsel_cli.load.helpers import find_helpers
+from behavsel_cli.load.inputs import InputsFile, load_inputs
+from behavsel_cli.load.text import read_source
+from behavsel_cli.model.inputs import Domain, Input, Sameness
+from behavsel_cli.model.outcomes import Row
+from behavsel_cli.model.programs import CallKind, Candidate, Program
+from behavsel_cli.model.synthesis import Boundary, Case, Engine, SearchSettings, Sketch, Status, Synthesis
+from behavsel_cli.model.tasks import Sources
+from behavsel_cli.model.values import counted
+from behavsel_cli.report.text import notify
+from behavsel_cli.run.runner import Runner
+from behavsel_cli.synth.checking import Checker
+from behavsel_cli.synth.engines import Engines
+from behavsel_cli.synth.enumeration import Enumeration
+from behavsel_cli.synth.loop import Loop
+from behavsel_cli.synth.sifting import Sifter, sieve_harness
+from behavsel_cli.synth.sketch import parse_range, parse_sketch
+from behavsel_cli.synth.stops import Deadline, OutOfTime, UndecidedError
+from behavsel_cli.workflows.synthesis_oracle import Oracle, inputs_to_check, is_within, merged_rows
+
+
+@dataclass(frozen=True)
+class Problem:
+    sketch: Sketch
+    entry: str
+    domains: list[Domain]
+    table: dict[str, Input]  # By identity; only the rows within the domain.
+    reference: Candidate | None
+    reference_entry: str
+    helpers: dict[str, bytes]  # The sketch's.
+    reference_helpers: dict[str, bytes]
+
+
+def load_problem(path: Path, integers: str, domain_texts: Sequence[str], sources: Sources) -> Problem:
+    sketch = parse_sketch(read_source(path), str(path), parse_range(integers))
+    first = Candidate(0, str(path), Program(sketch.filled(sketch.first_fill)))
+    given = load_inputs(sources.inputs) if sources.inputs else InputsFile(None, [], frozenset())
+    reference = _load_reference(sources.reference) if sources.reference else None
+    if any(row.stdin is not None for row in given.inputs):
+        raise UsageError(f"{sources.inputs}: a sketch is a function, so give `args` instead of `stdin`.")
+    if not reference and not sources.inputs:
+        raise UsageError("There is no oracle. Give --reference FILE, or --inputs FILE with `expect` values.")
+    if not domain_texts and not sources.inputs:
+        raise UsageError(
+            "There are no inputs to check. Give --domain x=-10..10 for each argument, or --inputs."
+        )
+    entry = sources.entry or given.entry or entries.find_entry([first], given.called)
+    entries.check_entry([first], entry)
+    parameters = entries.parameter_names([first], entry)
+    domains = _domains(domain_texts, parameters, first, entry)
+    table = merged_rows(entries.fit_inputs(given.inputs, [first], entry)[0], parameters)
+    within = {call: row for call, row in table.items() if not domains or is_within(domains, row)}
+    if outside := len(table) - len(within):
+        notify(f"Left out {counted(outside, 'input')} of {sources.inputs}: outside the domain.")
+    hidden = [path, *filter(None, [sources.reference])]
+    helpers = dict(find_helpers(path.parent, [first.program.source], hidden))
+    if reference is None:
+        return Problem(sketch, entry, domains, within, None, entry, helpers, {})
+    theirs = dict(find_helpers(Path(reference.path).parent, [reference.program.source], hidden))
+    if clashes := [name for name in theirs if helpers.get(name, theirs[name]) != theirs[name]]:
+        raise UsageError(
+            f"The sketch and the reference import different files named {clashes[0]}; rename one."
+        )
+    its_entry = (
+        entry if definitions_of(reference.program).may_have(entry) else entries.find_entry([reference])
+    )
+    return Problem(sketch, entry, domains, within, reference, its_entry, helpers, theirs)
+
+
+def _load_reference(path: Path) -> Candidate:
+    reference = load_candidate(path)
+    if reference.program.unreadable:
+        raise UsageError(f"{path}: {reference.program.unreadable}")
+    return reference
+
+
+def _domains(texts: Sequence[str], parameters: Sequence[str], first: Candidate, entry: str) -> list[Domain]:
+    domains = parse_domains(texts, parameters)
+    if domains:
+        signature = definitions_of(first.program).functions[entry].signature
+        named = [domain.name for domain in domains]
+        for at, name in enumerate(parameters):
+            required = signature.parameters[name].default is signature.empty
+            if name not in named and (required or at < parameters.index(named[-1])):
+                raise UsageError(f"'{name}' has no domain. Add one, as in --domain {name}=-10..10.")
+    return domains
+
+
+def synthesise(problem: Problem, settings: SearchSettings, sameness: Sameness, runner: Runner) -> Synthesis:
+    if settings.spec is not None and not problem.domains:
+        raise UsageError("--spec looks over a domain. Give --domain x=-10..10 for each argument.")
+    if settings.spec is not None or settings.engine is Engine.Z3:
+        require_extra("z3", "--engine z3" if settings.spec is None else "--spec")
+    started = monotonic()
+    search = _Search(problem, settings, sameness, runner)
+    result = search.result
+    try:
+        result.status = search.run()
+    except NoIsolationError as error:
+        result.status, result.reason = Status.REFUSED, str(error)
+    except UndecidedError as error:
+        result.status, result.reason = Status.INCONCLUSIVE, f"{error}."
+    except OutOfTime:
+        result.status, result.reason = Status.TIMEOUT, search.unfinished_work()
+    if not result.rounds and result.status is Status.TIMEOUT:
+        result.boundary = replace(result.boundary, compared=0, exhaustive=False)
+    result.seconds = monotonic() - started
+    return result
+
+
+class _Search:
+    def __init__(
+        self, problem: Problem, settings: SearchSettings, sameness: Sameness, runner: Runner
+    ) -> None:
+        self._problem, self._settings, self._sameness, self._runner = problem, settings, sameness, runner
+        self._harness = sieve_harness(problem.helpers | problem.reference_helpers)
+        self._deadline = Deadline(settings.max_time)
+        self._enumeration: Enumeration | None = None
+        self.result = Synthesis(problem.sketch, problem.entry)
+
+    def _run(
+        self, programs: Sequence[Program], inputs: Sequence[Input], entry: str, details: bool
+    ) -> list[Row]:
+        with self._deadline.enforced():
+            return self._runner.run(programs, inputs, replace(self._harness, entry=entry), details)
+
+    def run(self) -> Status:
+        problem, result, runner = self._problem, self.result, self._runner
+        sketch, entry, seed = problem.sketch, problem.entry, runner.settings.seed
+        result.isolation = runner.isolation
+        oracle = Oracle(problem.table, problem.reference, problem.reference_entry, self._sameness, self._run)
+        inputs, size = inputs_to_check(
+            problem.domains, [*problem.table.values()], self._settings.max_inputs, seed
+        )
+        result.boundary.size = size
+        cases = oracle.ask(inputs)
+        result.boundary = Boundary(size, len(inputs) == size, len(cases), len(inputs) - len(cases))
+        breaking_inputs = self._spec(cases)
+        if not cases:
+            cause = (
+                f"the reference gave {oracle.first_failure}" if oracle.first_failure else "none has an answer"
+            )
+            result.reason = f"No input was compared: {cause}."
+            return Status.INCONCLUSIVE
+        sifter = Sifter(sketch, entry, problem.helpers, self._sameness, seed, self._run)
+        checker = Checker(sketch, entry, cases, sifter.keeps_state, self._run, oracle.judge)
+        timeout = runner.settings.timeout_for(CallKind.FUNCTION)
+        self._enumeration = Enumeration(sketch, sifter, checker, runner.jobs, timeout)
+        engines = Engines(sketch, entry, self._settings.engine, self._enumeration, self._deadline, notify)
+        return Loop(result, engines, checker, oracle.ask, breaking_inputs).run(self._settings.max_iterations)
+
+    def _spec(self, cases: list[Case]) -> Callable[[str], Iterator[Input]] | None:
+        if self._settings.spec is None:
+            return None
+        from behavsel_cli.synth.spec import Spec
+
+        returns_boolean = {type(case.answers[0].value) for case in cases} == {bool}
+        spec = Spec(self._settings.spec, self._problem.domains, returns_boolean)
+        return lambda source: spec.breaking_inputs(source, self._problem.entry, self._deadline.at)
+
+    def unfinished_work(self) -> str:
+        text = f"The search was not finished in {self._settings.max_time:g} s. Raise --max-time"
+        if slow := self._enumeration and self._enumeration.slow:
+            return f"{text}, or lower --timeout: {counted(slow, 'slow fill')} had yet to run for that long."
+        return f"{text}, or narrow --range."

@@ -1,0 +1,91 @@
+"""Which inputs a sketch is checked on, and who answers them."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from behavsel_cli.behaviour.effects import as_effects, effective, returns_only_none
+from behavsel_cli.behaviour.expectations import meets
+from behavsel_cli.behaviour.sameness import same_values
+from behavsel_cli.errors import UsageError
+from behavsel_cli.model.inputs import Domain, Expectation, Input, Relation, Sameness
+from behavsel_cli.model.outcomes import Kind, Outcome
+from behavsel_cli.model.programs import Candidate
+from behavsel_cli.model.synthesis import Case, Miss
+from behavsel_cli.probe.domains import contains, domain_inputs, domain_size
+from behavsel_cli.report.text import failure_text
+from behavsel_cli.synth.checking import Run
+
+
+def merged_rows(rows: Sequence[Input], parameters: Sequence[str]) -> dict[str, Input]:
+    """Each call once, with all its answers. Named arguments go in their places, as in a domain's calls."""
+    merged: dict[str, Input] = {}
+    for row in rows:
+        args, kwargs = list(row.args), dict(row.kwargs)
+        while len(args) < len(parameters) and parameters[len(args)] in kwargs:
+            args.append(kwargs.pop(parameters[len(args)]))
+        row = replace(row, args=tuple(args), kwargs=kwargs)
+        earlier = merged.get(row.identity)
+        merged[row.identity] = replace(row, examples=earlier.examples + row.examples) if earlier else row
+    return merged
+
+
+def is_within(domains: Sequence[Domain], row: Input) -> bool:
+    return not row.kwargs and len(row.args) == len(domains) and contains(domains, row)
+
+
+def inputs_to_check(
+    domains: Sequence[Domain], rows: list[Input], most: int, seed: int
+) -> tuple[list[Input], int]:
+    """The inputs, and the size of the domain. `rows` are a table's, within the domain if there is one."""
+    size = domain_size(domains) if domains else len(rows)
+    if len(rows) > most:
+        rows = [rows[at] for at in sorted(random.Random(seed).sample(range(len(rows)), most))]
+    if not domains:
+        return rows, size
+    drawn = domain_inputs(domains, most, seed)
+    if size <= most:
+        return drawn, size
+    # A draw would hardly ever meet the table's rows, so they take the place of some of it.
+    listed = {row.identity for row in rows}
+    others = [item for item in drawn if item.identity not in listed]
+    return rows + others[: most - len(rows)], size
+
+
+@dataclass
+class Oracle:
+    """The table answers first, and the reference answers the rest."""
+
+    table: dict[str, Input]
+    reference: Candidate | None
+    entry: str
+    sameness: Sameness
+    run: Run
+    first_failure: str = ""
+
+    def ask(self, inputs: Sequence[Input]) -> list[Case]:
+        calls = [Input(item.args, item.kwargs) for item in inputs]
+        rows = {call: self.table.get(call.identity) for call in calls}
+        cases = {call: Case(call, row.examples) for call, row in rows.items() if row and row.examples}
+        cases |= self._ask_reference([call for call in calls if call not in cases])
+        return [cases[call] for call in calls if call in cases]
+
+    def _ask_reference(self, calls: list[Input]) -> dict[Input, Case]:
+        if not self.reference or not calls:
+            return {}
+        [row] = self.run([self.reference.program], calls, self.entry, True)
+        if row[0].kind is Kind.LOAD:
+            raise UsageError(f"{self.reference.path}: the reference does not load: {failure_text(row[0])}")
+        failed = next((outcome for outcome in row if outcome.failure), None)
+        self.first_failure = self.first_failure or (failure_text(failed) if failed else "")
+        in_place = returns_only_none(row)
+        return {
+            call: Case(call, (Expectation(Relation.EQUALS, answer.value, tolerance=self.sameness),), in_place)
+            for call, answer in zip(calls, effective(row), strict=True)
+            # A value that could not be read agrees with nothing, so it is no answer.
+            if not answer.failure and same_values(answer.value, answer.value, self.sameness)
+        }
+
+    def judge(self, case: Case, outcome: Outcome) -> Miss | None:
+        got = as_effects(outcome) if case.in_place and outcome.value is None else outcome
+        return None if all(meets(got, answer, self.sameness) for answer in case.answers) else Miss(case, got)

@@ -1,0 +1,4 @@
+- {args: [0.25], expect: 0.25}
+- {args: [3], expect: 10.392304845413264}
+- {args: [36], expect: 432.0}
+- {args: [100], expect: 2000.0}

@@ -1,0 +1,6 @@
+- {args: [1], expect: 2.0}
+- {args: [2], expect: 5.656854249492381}
+- {args: [4], expect: 16.0}
+- {args: [9], expect: 54.0}
+- {args: [16], expect: 128.0}
+- {args: [25], expect: 250.0}

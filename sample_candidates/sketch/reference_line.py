@@ -1,0 +1,2 @@
+def f(x):
+    return 3 * x + 1

@@ -1,0 +1,2 @@
+- {args: [0], expect: 1}
+- {args: [1], expect: 4}
