@@ -1,0 +1,7 @@
+"""Correct: the forest as it stands."""
+
+from forest import Forest
+
+
+class ExtraTrees(Forest):
+    pass

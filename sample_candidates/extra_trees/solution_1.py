@@ -1,0 +1,8 @@
+"""Fault: Gini from raw counts."""
+
+from forest import Forest
+
+
+class ExtraTrees(Forest):
+    def gini(self, counts):
+        return 1 - (counts**2).sum(axis=-1)

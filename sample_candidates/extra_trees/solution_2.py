@@ -1,0 +1,9 @@
+"""Fault: leaf probabilities shorter than the number of classes."""
+
+import numpy as np
+from forest import Forest
+
+
+class ExtraTrees(Forest):
+    def vote(self, leaf, proba, rows):
+        proba[rows] = np.bincount(leaf.codes) / len(leaf.codes)

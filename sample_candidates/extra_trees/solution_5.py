@@ -1,0 +1,8 @@
+"""Fault: prediction goes down the other side of the threshold."""
+
+from forest import Forest
+
+
+class ExtraTrees(Forest):
+    def goes_left(self, node, values):
+        return values > node.threshold

@@ -1,0 +1,10 @@
+"""Fault: one seed for every tree."""
+
+import numpy as np
+from forest import Forest
+
+
+class ExtraTrees(Forest):
+    def generators(self):
+        seed = np.random.SeedSequence(self.random_state)
+        return [np.random.default_rng(seed) for _ in range(self.n_estimators)]
