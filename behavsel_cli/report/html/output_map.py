@@ -23,7 +23,7 @@ SHADES = {
 _RANKED = list(SHADES)[:4]
 _MOST_CELLS, _MOST_COLUMNS = 300_000, 1000
 _TEXT_PER_MAP, _SHORTEST_TEXT, _LONGEST_TEXT = 4_000_000, 24, 200
-_USUAL_HEIGHT, _LABELLED_BAND, _THIN_BAND, _MOST_LABELLED = 360, 20, 4, 30
+_CANDIDATES_HEIGHT, _BANDS_HEIGHT, _ROOMY_BAND, _THINNEST_BAND = 360, 840, 20, 4  # Pixels.
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ def output_map(selection: Selection, clusters: Sequence[Cluster], telling: list[
     """If there are too many inputs, the `telling` ones are among those kept."""
     room = min(_MOST_CELLS // len(clusters), _MOST_COLUMNS)
     positions = sorted([*dict.fromkeys([*telling, *range(len(selection.inputs))])][:room])
-    thinnest = _LABELLED_BAND if len(clusters) <= _MOST_LABELLED else _THIN_BAND
-    unit = min(_USUAL_HEIGHT / len(selection.candidates), _LABELLED_BAND)
+    thinnest = min(max(_BANDS_HEIGHT // len(clusters), _THINNEST_BAND), _ROOMY_BAND)
+    unit = min(_CANDIDATES_HEIGHT / len(selection.candidates), _ROOMY_BAND)
     heights = (max(round(cluster.size * unit), thinnest) for cluster in clusters)
     edges = list(accumulate(heights, initial=0))
     paths: defaultdict[str, list[str]] = defaultdict(list)

@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from behavsel_cli.model.programs import Candidate
-from behavsel_cli.model.values import counted
+from behavsel_cli.model.values import counted, shorten
 from behavsel_cli.report.text import label, safe
 from behavsel_cli.version import __version__
 
@@ -50,7 +50,9 @@ def render_page(template: str, **context: object) -> str:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters.update(label=label, counted=counted, grouped="{:,}".format, percent="{:.0%}".format)
+    environment.filters.update(
+        label=label, counted=counted, shorten=shorten, grouped="{:,}".format, percent="{:.0%}".format
+    )
     environment.globals.update(listing=listing, most_rows=MOST_ROWS)
     style, script = ((_TEMPLATES / name).read_text("utf-8") for name in ("page.css", "page.js"))
     # Only the page's own style and script may run, and nothing may be fetched.
