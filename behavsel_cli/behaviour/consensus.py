@@ -23,13 +23,13 @@ def input_weight(item: Input) -> float:
 
 
 def consensus_scores(voters: Sequence[Cluster], inputs: Sequence[Input]) -> dict[Cluster, float]:
-    """From 0 to 1: roughly the share of the votes that a cluster's answers draw. Errors draw none."""
+    """From 0 to 1: the votes that a cluster's answers draw, as a share of the most that any could."""
     votes: list[defaultdict[int, float]] = [defaultdict(float) for _ in inputs]
     for cluster in voters:
         for position, answer, vote in _votes_of(cluster):
             votes[position][answer] += vote
     weights = list(map(input_weight, inputs))
-    turnout = max(sum(column.values()) for column in votes) or 1.0
+    tops = [max(column.values(), default=0) for column in votes]
     backing = {
         cluster: sum(votes[position].get(cluster.answers[position], 0) for position, _ in cluster.guessed)
         for cluster in voters
@@ -37,16 +37,14 @@ def consensus_scores(voters: Sequence[Cluster], inputs: Sequence[Input]) -> dict
     most_backing = max(backing.values(), default=0)
     scores = {}
     for cluster in voters:
-        drawn = counted = 0.0
-        for weight, column, answer, outcome in zip(
-            weights, votes, cluster.answers, cluster.outcomes, strict=True
-        ):
+        drawn = attainable = 0.0
+        for weight, column, top, answer, outcome in zip(weights, votes, tops, cluster.answers, cluster.outcomes, strict=True):
             drawn += weight * column.get(answer, 0)
-            counted += weight * _UNKNOWN_WEIGHT if outcome.kind is Kind.UNKNOWN else weight
+            attainable += weight * top * (_UNKNOWN_WEIGHT if outcome.kind is Kind.UNKNOWN else 1)
         bonus = (
             (1 + _GUESS_BONUS * backing[cluster] / most_backing) / (1 + _GUESS_BONUS) if most_backing else 1
         )
-        scores[cluster] = round(bonus * drawn / counted / turnout, 12)
+        scores[cluster] = round(bonus * drawn / (attainable or 1), 12)
     return scores
 
 

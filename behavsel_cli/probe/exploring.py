@@ -8,12 +8,16 @@ from behavsel_cli.model.inputs import Input
 from behavsel_cli.probe.maker import Maker
 from behavsel_cli.probe.shrinking import complexity
 
+_NOVEL_SHARE = 0.5
+_REJECTED_SHARE = 0.2  # A few are worth having: the programs that cope with them tend to be the right ones.
+
 
 class Sighting(NamedTuple):
     """What the scouts did on one input."""
 
     signs: frozenset[Hashable]  # Branches taken, and how the scouts' answers fell apart.
-    flaw: int  # 0 for a sound input. More if it is too heavy for the scouts, or they all reject it.
+    rejected: bool  # Most of them raised.
+    unfit: bool  # Too heavy, or malformed.
 
 
 def explore(maker: Maker, count: int, scout: Callable[[list[Input]], list[Sighting]]) -> list[Input]:
@@ -22,17 +26,15 @@ def explore(maker: Maker, count: int, scout: Callable[[list[Input]], list[Sighti
     seen: Counter[Hashable] = Counter()
     novel: list[Input] = []
     for _ in range(2):
-        rare = [
-            item for item in novel if min(seen[sign] for sign in sightings[item].signs) <= count // 20 + 1
-        ]
-        batch = maker.make(count, rare)
+        rare = [item for item in novel if min(seen[sign] for sign in sightings[item].signs) <= count // 20 + 1]
+        batch = maker.make(count, [item for item in rare if not sightings[item].rejected])
         for item, sighting in zip(batch, scout(batch), strict=True):
             sightings[item] = sighting
-            if not sighting.flaw:
+            if not sighting.unfit:
                 novel += [item] * any(sign not in seen for sign in sighting.signs)
                 seen.update(sighting.signs)
-    least = min((sighting.flaw for sighting in sightings.values()), default=0)
-    ordinary = [item for item, sighting in sightings.items() if sighting.flaw <= max(least, 1)]
-    ordinary.sort(key=lambda item: sightings[item].flaw)
-    chosen = list(dict.fromkeys([*novel[: max(1, count // 2)], *ordinary]))[:count]
+    fit = [item for item, sighting in sightings.items() if not sighting.unfit] or list(sightings)
+    surplus = [item for item in fit if sightings[item].rejected][int(count * _REJECTED_SHARE) :]
+    ordinary = sorted(fit, key=set(surplus).__contains__)
+    chosen = list(dict.fromkeys([*novel[: round(count * _NOVEL_SHARE)], *ordinary]))[:count]
     return sorted(chosen, key=lambda item: (item.strangeness, complexity(item)))

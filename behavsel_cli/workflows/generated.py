@@ -15,7 +15,7 @@ from behavsel_cli.run.runner import Runner
 
 _MOST_SCOUTS, _FEWEST_SCOUTS, _SCOUTING_CALLS = 8, 3, 1000
 _TRIAL_PROGRAMS = 20
-_REJECTED, _HEAVY = 1, 2
+_HEAVY = (Kind.UNKNOWN, Kind.TIMEOUT, Kind.MEMORY)
 
 
 def maker_for(task: Task, witnesses: Sequence[Program], runner: Runner) -> Maker:
@@ -52,7 +52,11 @@ def generate(
     def scout(inputs: list[Input]) -> list[Sighting]:
         answers = Answers(sameness.unordered)
         traces = runner.trace(scouts[:wanted], inputs, task.harness)
-        return [_sighting([trace[at] for trace in traces], answers, sameness) for at in range(len(inputs))]
+        # A scout that hangs on most inputs says nothing about any of them.
+        traces = [it for it in traces if 2 * sum(call[0].kind in _HEAVY for call in it) <= len(it)] or traces
+        sightings = [_sighting([trace[at] for trace in traces], answers, sameness) for at in range(len(inputs))]
+        # Standard input that most programs choke on has lost its format.
+        return [it._replace(unfit=True) if whole_programs and it.rejected else it for it in sightings]
 
     return explore(maker, count, scout)
 
@@ -64,7 +68,7 @@ def _sighting(calls: list[tuple[Outcome, frozenset[str]]], answers: Answers, sam
     split = tuple(-1 if it.failure else places.setdefault(numbers[it], len(places)) for it in outcomes)
     signs: set[Hashable] = {split, tuple(bool(outcome.value) for outcome in outcomes)}
     signs.update((scout, branch) for scout, (_, branches) in enumerate(calls) for branch in branches)
-    heavy = sum(outcome.kind in (Kind.UNKNOWN, Kind.TIMEOUT, Kind.MEMORY) for outcome in outcomes)
+    heavy = sum(outcome.kind in _HEAVY for outcome in outcomes)
     failed = sum(outcome.failure is not None for outcome in outcomes)
-    rejected = failed > 0 and failed >= 0.6 * len(calls) + 0.5
-    return Sighting(frozenset(signs), _HEAVY if heavy > len(calls) / 4 else _REJECTED if rejected else 0)
+    rejected = failed > len(calls) * 0.6
+    return Sighting(frozenset(signs), rejected, unfit=heavy > len(calls) / 4)
