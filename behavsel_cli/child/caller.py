@@ -6,6 +6,7 @@ import sys
 
 from .encode import to_json
 from .protocol import DETAILS, FAILURE, LOAD_FAILURE, LOADING, PROGRAM_FILE
+from .seeds import fix_seeds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ class Caller:
 
     def run_own_file(self, role: str, source: str, module: ModuleType) -> None:
         try:
-            self.fix_seeds()
+            fix_seeds(self.seed)
             exec(compile(source, role, "exec", dont_inherit=True), vars(module))
         except BaseException as error:
             place = "".join(f" at line {line}" for line, _ in frames_of(error, role)[-1:])
@@ -79,18 +80,9 @@ class Caller:
         """Make calls `start` to `stop`, counting `steps` and writing a line for each."""
         raise NotImplementedError
 
-    def fix_seeds(self) -> None:
-        random, numpy_random = sys.modules.get("random"), sys.modules.get("numpy.random")
-        if random:
-            random.seed(self.seed)
-            if numpy_random:
-                numpy_random.seed(self.seed % 2**32)
-                # Where `default_rng()` gets its seed when it is given none.
-                numpy_random.bit_generator.randbits = random.Random(self.seed).getrandbits
-
     def compiled(self, code: CodeType | str, steps: memoryview) -> CodeType:
         steps[0] = LOADING
-        self.fix_seeds()
+        fix_seeds(self.seed)
         return compile(code, PROGRAM_FILE, "exec", dont_inherit=True) if isinstance(code, str) else code
 
     def explain(self, error: BaseException) -> str:

@@ -5,13 +5,12 @@ from __future__ import annotations
 from itertools import islice
 from math import isclose
 
-from .encode import MOST_YIELDED
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 ANYTHING = ...  # Stands for a part of an expected value that is not a plain literal.
+_MOST_READ = 1000  # Items of an iterator, which may be endless.
 _NUMBER, _SEQUENCE, _SET, _MAPPING, _TEXT, _BYTES, _NOTHING = range(1, 8)
 _SHAPES: dict[type, int] = {
     **dict.fromkeys((bool, int, float), _NUMBER),
@@ -32,8 +31,8 @@ def _plain(value: Any) -> Any:
     kind = type(value)
     name = f"{kind.__module__}.{kind.__name__}"
     if hasattr(kind, "__next__") or name in _LISTED:
-        items = list(islice(value, MOST_YIELDED + 1))
-        return items if len(items) <= MOST_YIELDED else ANYTHING
+        items = list(islice(value, _MOST_READ + 1))
+        return items if len(items) <= _MOST_READ else ANYTHING
     if name in _MAPPINGS:
         return dict(value)
     if kind.__module__ == "numpy" and hasattr(kind, "dtype") and value.dtype.kind in "biuf":

@@ -14,6 +14,7 @@ from .caller import Caller, line_of
 from .encode import settle, to_json
 from .protocol import PROGRAM_FILE, WITH_EFFECTS
 from .script_results import encode_result, find_result_file, open_figure, read_printed, read_result_file
+from .seeds import fix_seeds
 from .whole_program import run_as_main
 
 TYPE_CHECKING = False
@@ -68,7 +69,7 @@ class ScriptCaller(Caller):
         steps[0] = 2 * start + 2
         printed = ""
         try:
-            self.fix_seeds()
+            fix_seeds(self.seed)
             figures: list[Any] = []  # Looked for before the exit hooks, which close them.
             failure = run_as_main(_compile(code), names, lambda: figures.append(open_figure()))
             _flush_open_files()

@@ -10,9 +10,9 @@ import _signal  # type: ignore[import-not-found]
 import marshal
 import sys
 
-from .caller import Caller
 from .fill_order import FillOrder, digits
 from .mismatch import ANYTHING, Mismatch
+from .seeds import fix_seeds
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,7 +70,6 @@ class Sieve:
         self._blocks, self._tick, self._hits_wanted = blocks, limit / _TICKS_TO_CUT, most_hits
         self._order = FillOrder(*job["order"])
         self._examples = [_Example(call, answer, job).quick for call, answer in job["examples"]]
-        self._seeder = Caller(job["seed"])
         self._compiled: dict[int, CodeType | None] = {}
         self._loaded: dict[int, tuple[dict[str, Any], Function]] = {}
         self._position = self._seen = -1
@@ -97,7 +96,7 @@ class Sieve:
         return [reached, self._hits, sorted(self._cuts)]
 
     def _sift_span(self, position: int, stop: int) -> int:
-        examples, reloads = self._examples, self._job["reloads"]
+        examples, reloads = self._examples, self._job["keeps_state"] or self._job["loads_holes"]
         names: dict[str, Any] = {}
         for variant, fills in self._order.runs(position):
             if not reloads:
@@ -151,7 +150,7 @@ class Sieve:
         """The entry function. If loading fails, a function that fails in the same way."""
         try:
             code = self._code(variant, names.get(HOLES))
-            if self._job["resets"]:
+            if self._job["keeps_state"]:
                 self._reset_modules()
             names["__name__"], names["__file__"] = "solution", "solution.py"
             exec(code or "raise SyntaxError", names)
@@ -185,7 +184,7 @@ class Sieve:
     def _reset_modules(self) -> None:
         for name in self._job["helpers"]:
             sys.modules.pop(name, None)
-        self._seeder.fix_seeds()
+        fix_seeds(self._job["seed"])
 
 
 def _failing(kind: type[BaseException]) -> Function:

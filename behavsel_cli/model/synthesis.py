@@ -25,6 +25,10 @@ class Hole:
     texts: tuple[str, ...] = ()
     binds_tightly: bool = False  # As in `?? ** 2`, where a bare -3 would mean something else.
 
+    @property
+    def is_operator(self) -> bool:
+        return self.kind is HoleKind.SYNTAX and all(type(value) is str for value in self.values)
+
     def value(self, choice: int) -> Any:
         return choice if self.kind is HoleKind.INTEGER else self.values[choice]
 

@@ -32,7 +32,7 @@ def _attempt(
     allowed = np.maximum(sameness.rtol * np.abs(y), max(sameness.atol, 1e-300))
     attempts = []
     for weights in (np.ones(len(y)), np.maximum(allowed.min() / allowed, 1e-100)):
-        coefficients = _tidied([float(value) for value in solve(weights)], predict, y)
+        coefficients = _tidied([float(value) for value in solve(weights)], predict, y, allowed)
         errors = np.abs(predict(*coefficients) - y)
         finite = np.isfinite(errors).all() and np.isfinite(coefficients).all()
         error = float(np.hypot.reduce(errors)) if finite else np.inf
@@ -42,10 +42,12 @@ def _attempt(
     return attempts[0]
 
 
-def _tidied(coefficients: list[float], predict: Callable[..., Numbers], y: Numbers) -> list[float]:
+def _tidied(
+    coefficients: list[float], predict: Callable[..., Numbers], y: Numbers, allowed: Numbers
+) -> list[float]:
     """With the fewest digits that fit as well: 3.0, not 2.9999999999999996."""
     errors = np.abs(predict(*coefficients) - y)
-    noise = _ROUNDING_ERROR * np.maximum(np.abs(y), np.median(np.abs(y)))
+    noise = np.minimum(_ROUNDING_ERROR * np.maximum(np.abs(y), np.median(np.abs(y))), allowed / 10)
     for digits in range(1, 14):
         for rounded in (
             [round(value, digits) + 0.0 for value in coefficients],

@@ -15,13 +15,13 @@ from behavsel_cli.model.programs import Harness, Program, imported_modules
 from behavsel_cli.model.synthesis import Case, Fill, HoleKind, Sketch
 from behavsel_cli.model.values import Alias, Array
 from behavsel_cli.synth.checking import Run
-from behavsel_cli.synth.state import is_read_on_loading, may_keep_state
+from behavsel_cli.synth.state import is_read_on_loading, module_name, sketch_may_keep_state, stateful_helpers
 
 Span = tuple[int, int]  # Positions in the order of fills, from the first up to the second.
 Block = list[Span]
 
 _PACKAGE = "_behavsel_sieve"
-_MODULES = ("__init__", "caller", "encode", "fill_order", "mismatch", "objects", "protocol", "sieve")
+_MODULES = ("__init__", "fill_order", "mismatch", "seeds", "sieve")
 _PORTABLE = 2
 _SLACK = 0.03
 
@@ -43,53 +43,26 @@ class Sifter:
     def __init__(
         self, sketch: Sketch, entry: str, helpers: dict[str, bytes], sameness: Sameness, seed: int, run: Run
     ) -> None:
-        self._sketch, self._run = sketch, run
+        self._run = run
         integers, constants = sketch.places(HoleKind.INTEGER), sketch.places(HoleKind.CONSTANT)
-        syntax = [(place, _texts(sketch, place)) for place in sketch.places(HoleKind.SYNTAX)]
-        self._sizes = [len(texts) for _, texts in syntax]
-        self._places = [*integers, *constants, *sketch.places(HoleKind.SYNTAX)]
+        syntax = sketch.places(HoleKind.SYNTAX)
+        self._sizes = [len(sketch.holes[place].values) for place in syntax]
+        self._places = [*integers, *constants, *syntax]
         shape = (sketch.integers.start, sketch.integers.stop - 1, len(integers), math.prod(self._sizes))
         pools = [sketch.holes[place].values for place in constants]
         self._order = FillOrder(*shape, [range(len(pool)) for pool in pools])
-
-        readers = {place: f"{HOLES}[0][{at}]" for at, place in enumerate(integers)}
-        readers |= {place: f"{HOLES}[{at}]" for at, place in enumerate(constants, 1)}
-        texts = [readers.get(place, text) for place, text in enumerate(sketch.texts(sketch.first_fill))]
-        source, first = sketch.joined(texts), sketch.filled(sketch.first_fill)
-        # Where only a literal will do, as in `case ??:`, each fill is compiled.
-        literal = Program(source).code is None
-        forms = {place: "({!r})" if sketch.holes[place].binds_tightly else "{!r}" for place in readers}
-        modules = {
-            name.removesuffix(".py").removesuffix("/__init__").replace("/", "."): name for name in helpers
-        }
-        pure = frozenset(module for module, name in modules.items() if not may_keep_state(helpers[name]))
-        mutable = [
-            place for place, _ in syntax if not all(type(v) is str for v in sketch.holes[place].values)
-        ]
-        marked = sketch.joined(
-            [
-                HOLES if place in mutable else "0" if place in readers else text
-                for place, text in enumerate(texts)
-            ]
-        )
-        self.keeps_state = may_keep_state(first, pure) or (
-            bool(mutable) and is_read_on_loading(marked, HOLES)
-        )
+        stateful = stateful_helpers(helpers)
+        self.keeps_state = sketch_may_keep_state(sketch, helpers.keys() - stateful)
+        # Named in the program, they are loaded by the server, or at least before any timer runs.
         self._imports = "".join(
             f"try: __import__({name!r})\nexcept BaseException: pass\n"
-            for name in sorted(imported_modules(first))
+            for name in sorted(imported_modules(sketch.filled(sketch.first_fill)))
         )
-        self._job = {
+        self._job = _with_holes_as_variables(sketch) | {
             "entry": entry,
             "order": (*shape, pools),
-            "parts": sketch.parts,
-            "texts": texts,
-            "syntax": syntax,
-            "spelled_out": list(forms.items()) if literal else [],
-            "reloads": self.keeps_state or is_read_on_loading(source, HOLES) or literal,
-            "resets": self.keeps_state
-            and any(b"random" in text for text in (first.encode(), *helpers.values())),
-            "helpers": sorted(modules.keys() - pure),
+            "keeps_state": self.keeps_state,
+            "helpers": sorted(map(module_name, stateful)),
             "seed": seed,
             "rtol": sameness.rtol,
             "atol": sameness.atol,
@@ -124,6 +97,23 @@ class Sifter:
         return [_report(rows[at % jobs][at // jobs], block) for at, block in enumerate(blocks)]
 
 
+def _with_holes_as_variables(sketch: Sketch) -> dict[str, Any]:
+    """What the sieve needs to compile the sketch."""
+    readers = {place: f"{HOLES}[0][{at}]" for at, place in enumerate(sketch.places(HoleKind.INTEGER))}
+    readers |= {place: f"{HOLES}[{at}]" for at, place in enumerate(sketch.places(HoleKind.CONSTANT), 1)}
+    texts = [readers.get(place, text) for place, text in enumerate(sketch.texts(sketch.first_fill))]
+    source = sketch.joined(texts)
+    # Where only a literal will do, as in `case ??:`, each fill is compiled.
+    spelled_out = [] if Program(source).code else list(readers)
+    return {
+        "parts": sketch.parts,
+        "texts": texts,
+        "syntax": [(place, _texts(sketch, place)) for place in sketch.places(HoleKind.SYNTAX)],
+        "spelled_out": [(at, "({!r})" if sketch.holes[at].binds_tightly else "{!r}") for at in spelled_out],
+        "loads_holes": bool(spelled_out) or is_read_on_loading(source, HOLES),
+    }
+
+
 def _texts(sketch: Sketch, place: int) -> list[str]:
     hole = sketch.holes[place]
     return [hole.text(choice) for choice in range(len(hole.values))]
@@ -145,23 +135,23 @@ def _answer(case: Case) -> tuple[Any, str | None, bool]:
         return ANYTHING, answer.value, False
     if case.in_place:
         unchanged = [*case.input.args, *case.input.kwargs.values()]
-        return _literal(getattr(answer.value, "changed_args", None) or unchanged), None, True
-    return _literal(answer.value), None, False
+        return plain_expectation(getattr(answer.value, "changed_args", None) or unchanged), None, True
+    return plain_expectation(answer.value), None, False
 
 
-def _literal(value: Any) -> Any:
+def plain_expectation(value: Any) -> Any:
     """As plain data, with ANYTHING for the parts that only the parent can judge."""
     kind = type(value)
     if kind in (bool, int, float, str, bytes, type(None)):
         return value
     if kind in (list, tuple):
-        return list(map(_literal, value))
+        return list(map(plain_expectation, value))
     if kind in (set, frozenset, dict):
         if not all(type(key) in (bool, int, float, str) for key in value):
             return ANYTHING
-        return {key: _literal(item) for key, item in value.items()} if kind is dict else value
+        return {key: plain_expectation(item) for key, item in value.items()} if kind is dict else value
     if kind in (Alias, Array):
-        return _literal(value.content if kind is Alias else value.nested())
+        return plain_expectation(value.content if kind is Alias else value.nested())
     if kind.__name__ in ("Fraction", "Decimal") and value == value and abs(value) < 10**300:
         return float(value)
     return ANYTHING

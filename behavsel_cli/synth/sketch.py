@@ -154,9 +154,8 @@ def _check_syntax(sketch: Sketch, spans: list[str], path: str) -> None:
     """The first fill must compile, and so must each operator in its place."""
     first = sketch.texts(sketch.first_fill)
     trials = [first]
-    for place in sketch.places(HoleKind.SYNTAX):
-        hole = sketch.holes[place]
-        if type(hole.values[0]) is str:
+    for place, hole in enumerate(sketch.holes):
+        if hole.is_operator:
             trials += [[*first[:place], text, *first[place + 1 :]] for text in hole.texts[1:]]
     for texts in trials:
         try:

@@ -3,6 +3,8 @@
 import ast
 import warnings
 
+from behavsel_cli.model.synthesis import HoleKind, Sketch
+
 _PURE_MODULES = frozenset(
     "__future__ bisect cmath collections fractions functools heapq itertools math numpy operator re "  # noqa: SIM905
     "statistics string typing".split()
@@ -22,7 +24,23 @@ def tree_of(source: str | bytes) -> ast.Module | None:
         return None
 
 
-def may_keep_state(source: str | bytes, pure_helpers: frozenset[str] = frozenset()) -> bool:
+def module_name(path: str) -> str:
+    return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+
+def stateful_helpers(helpers: dict[str, bytes]) -> set[str]:
+    return {path for path, content in helpers.items() if _may_keep_state(content, set())}
+
+
+def sketch_may_keep_state(sketch: Sketch, pure_helpers: set[str]) -> bool:
+    texts = sketch.texts(sketch.first_fill)
+    for place in sketch.places(HoleKind.SYNTAX):
+        if not sketch.holes[place].is_operator:
+            texts[place] = "[]"  # Some option of it can change, if not the first.
+    return _may_keep_state(sketch.joined(texts), set(map(module_name, pure_helpers)))
+
+
+def _may_keep_state(source: str | bytes, pure_helpers: set[str]) -> bool:
     tree = tree_of(source)
     return (
         tree is None
