@@ -38,7 +38,9 @@ def consensus_scores(voters: Sequence[Cluster], inputs: Sequence[Input]) -> dict
     scores = {}
     for cluster in voters:
         drawn = attainable = 0.0
-        for weight, column, top, answer, outcome in zip(weights, votes, tops, cluster.answers, cluster.outcomes, strict=True):
+        for weight, column, top, answer, outcome in zip(
+            weights, votes, tops, cluster.answers, cluster.outcomes, strict=True
+        ):
             drawn += weight * column.get(answer, 0)
             attainable += weight * top * (_UNKNOWN_WEIGHT if outcome.kind is Kind.UNKNOWN else 1)
         bonus = (

@@ -28,14 +28,16 @@ class Limits:
     """Resource limits alone: all that `--isolation none` keeps."""
 
     def __init__(self) -> None:
-        set_limit(resource.RLIMIT_CORE, 0)
-        set_limit(resource.RLIMIT_FSIZE, DISK_QUOTA)
-        set_limit(resource.RLIMIT_NOFILE, _MOST_DESCRIPTORS)
-        set_limit(resource.RLIMIT_STACK, _STACK, final=False)
         if sys.platform == "linux":
             from . import kernel
 
             self._kernel = kernel
+
+    def confine_server(self, home: str, shared: list[str]) -> None:
+        set_limit(resource.RLIMIT_CORE, 0)
+        set_limit(resource.RLIMIT_FSIZE, DISK_QUOTA)
+        set_limit(resource.RLIMIT_NOFILE, _MOST_DESCRIPTORS)
+        set_limit(resource.RLIMIT_STACK, _STACK, final=False)
 
     def enter(self, server: int) -> None:
         """Runs in the child, before any of the candidate's code."""
@@ -59,23 +61,30 @@ class Limits:
 class Sandbox(Limits):
     """seccomp and no capabilities, with files hidden by Landlock or by the bubblewrap that started us."""
 
-    def __init__(self, use_landlock: bool, home: str, shared: list[str]) -> None:
+    def __init__(self, use_landlock: bool) -> None:
         if sys.platform != "linux":
             raise NotImplementedError("the sandbox needs Linux")
-        from . import kernel, landlock, seccomp
+        from . import landlock, seccomp
 
-        abi = landlock.version() if use_landlock else 0
+        self._abi = abi = landlock.version() if use_landlock else 0
         self._filter = seccomp.child_filter(
             signals_scoped=abi >= landlock.SIGNAL_ABI,
             truncation_covered=not use_landlock or abi >= landlock.TRUNCATE_ABI,
         )
+        self._server_filter = seccomp.server_filter()
         super().__init__()
+
+    def confine_server(self, home: str, shared: list[str]) -> None:
+        from . import kernel, landlock
+
+        super().confine_server(home, shared)
+        abi = self._abi
         readable = [*readable_paths(), *shared]
         kernel.prctl(kernel.PR_SET_NO_NEW_PRIVS, 1)
         kernel.drop_capabilities(readable)
         self._rules = -1
         self._restrict = landlock.restrict
-        if use_landlock:
+        if abi:
             grants = {**dict.fromkeys(readable, landlock.READ), os.devnull: landlock.WRITE}
             self._rules = landlock.ruleset({**grants, os.getcwd(): landlock.WRITE}, abi)
             own = {"/proc": landlock.READ, home: landlock.WRITE, os.path.dirname(home): landlock.REMOVE_DIR}
@@ -87,7 +96,7 @@ class Sandbox(Limits):
         # A backstop for the watchdog's count of threads. It counts all of a user's, and does not bind root.
         self._most_tasks = tasks + 32 * MOST_THREADS
         try:
-            seccomp.server_filter().load()
+            self._server_filter.load()
         except OSError as error:
             raise kernel.NoBoundaryError(f"this kernel refused a seccomp filter ({error})") from None
 

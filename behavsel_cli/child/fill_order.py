@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any
 
-_MOST_KEPT_TAILS = 300
+_MOST_KEPT_TAILS = 100_000
 
 
 def digits(number: int, sizes: Sequence[int]) -> list[int]:
@@ -122,7 +122,7 @@ class FillOrder:
         if holes < 2:
             return [(value,) for value in self._values(cost)] if holes else [()]
         if cost not in self._tails:
-            if len(self._tails) > _MOST_KEPT_TAILS:
+            if sum(map(len, self._tails.values())) > _MOST_KEPT_TAILS:
                 self._tails.clear()
             self._tails[cost] = [
                 pair

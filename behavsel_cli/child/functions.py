@@ -9,7 +9,7 @@ import sys
 from .branches import traced
 from .caller import Caller, line_of
 from .encode import SCALARS, encode, settle, to_json
-from .protocol import BRANCHES, LARGEST_REPORT, WITH_EFFECTS
+from .protocol import BRANCHES, LARGEST_REPORT, PROGRAM_FILE, RESULTS, WITH_EFFECTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,7 +46,19 @@ class FunctionCaller(Caller):
         self.printed = Printed()
         self.stdout = io.TextIOWrapper(io.BufferedWriter(self.printed), "utf-8", "backslashreplace")
         sys.stdout = self.stdout
+        self.warm_up()
         return description
+
+    def warm_up(self) -> None:
+        """Runs our own loop, so that the interpreter specialises it here and not again in every child."""
+        results = [1, True, "a", None, 0.5, [1, 2], ["a"], (1, 2), [[1], [2]], {"a": 1}]
+        rehearsal = FunctionCaller(self.seed)
+        rehearsal.printed, rehearsal.stdout = self.printed, self.stdout
+        rehearsal.set_calls("f", RESULTS, [marshal.dumps(((at,), {}), 2) for at in range(len(results) + 1)])
+        vars(rehearsal.module)["results"] = results
+        code = compile("def f(at): return results[at]", PROGRAM_FILE, "exec")
+        for _ in range(12):
+            rehearsal.run(code, 0, len(results) + 1, len, memoryview(bytearray(8)).cast("q"), -1)
 
     def set_calls(self, entry: str | None, wanted: int, calls: list[Any]) -> None:
         """Each call is used once in a child, so forking is what makes the fresh copies."""

@@ -33,13 +33,17 @@ _NO_OUTPUT = memoryview(b"")
 
 
 class Server:
-    boundary: Limits
     caller: Caller
 
-    def __init__(self, home: str) -> None:
+    def __init__(self, home: str, isolation: str) -> None:
         self.home = home
         self.pid = os.getpid()
         self.requests, self.replies = os.dup(0), os.dup(1)
+        self.obstacle: Exception | None = None
+        try:  # Now, while the parent is still reading its files.
+            self.boundary = Limits() if isolation == "none" else Sandbox(isolation == "landlock")
+        except Exception as error:
+            self.obstacle = error
 
     def serve(self) -> None:
         handlers: dict[int, Callable[[Any], None]] = {
@@ -95,11 +99,9 @@ class Server:
         self.memory: int = settings["memory"]
         self.caller = caller_for(settings["kind"])(settings["seed"])
         try:
-            self.boundary = (
-                Limits()
-                if settings["isolation"] == "none"
-                else Sandbox(settings["isolation"] == "landlock", self.home, [helpers, *self.data])
-            )
+            if self.obstacle:
+                raise self.obstacle
+            self.boundary.confine_server(self.home, [helpers, *self.data])
         except Exception as error:
             return self.say(protocol.NO_BOUNDARY, str(error))
         sys.path[:] = [helpers] * bool(os.listdir(helpers)) + import_path()
@@ -192,8 +194,8 @@ class Server:
             os._exit(exit_code)
 
 
-def main(home: str) -> None:
-    server = Server(home)
+def main(home: str, isolation: str) -> None:
+    server = Server(home, isolation)
     try:
         server.serve()
     except (EOFError, BrokenPipeError):

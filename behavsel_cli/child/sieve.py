@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]
 import marshal
+import resource
 import sys
 
 from .fill_order import FillOrder, digits
@@ -27,6 +28,7 @@ BLOCK_SECONDS = 0.02
 _FILE = "<sketch>"
 _TICKS_TO_CUT = 2
 _OWN_FRAMES = 50
+_QUICK_MEMORY = 48 << 20
 
 
 class _Cut(BaseException):
@@ -58,11 +60,6 @@ class _Example:
             return self.mismatch(got, None) or got is None  # Any plain value; others may yet raise.
         return self.mismatch(got, self.expected, self.unordered)
 
-    def is_missed_by_error(self, error: BaseException) -> bool:
-        if isinstance(error, (MemoryError, _Cut)):
-            return isinstance(error, _Cut)  # It might have had enough memory in a process of its own.
-        return not self.raises or all(kind.__name__ != self.raises for kind in type(error).__mro__)
-
 
 class Sieve:
     def __init__(self, packed: bytes, blocks: list[list[tuple[int, int]]], limit: float, most_hits: int):
@@ -78,6 +75,8 @@ class Sieve:
         self._cuts: set[int] = set()
         self._hits: list[int] = []
         sys.setrecursionlimit(sys.getrecursionlimit() + _OWN_FRAMES)
+        # No timer interrupts one huge allocation, so under a short limit it fails, and counts as slow.
+        self._frugal = limit < BLOCK_SECONDS and _lower_memory_cap(job["spare_memory"] - _QUICK_MEMORY)
 
     def sift(self, block: int) -> list[Any]:
         """The position below which the block is done, the fills that may fit, and those cut short."""
@@ -110,7 +109,7 @@ class Sieve:
                         if got != expected if type(got) is exact else example.is_missed_by(got):
                             break
                     except BaseException as error:
-                        if example.is_missed_by_error(error):
+                        if self._ends_fill(error, example):
                             break
                 else:
                     self._note_hit()
@@ -120,6 +119,13 @@ class Sieve:
             if position == stop:
                 break
         return position
+
+    def _ends_fill(self, error: BaseException, example: _Example) -> bool:
+        if isinstance(error, MemoryError):  # It might have enough in a process of its own.
+            if self._frugal:
+                self._cuts.add(self._position)
+            return self._frugal
+        return not example.raises or isinstance(error, _Cut) or not _is_named(error, example.raises)
 
     def _note_hit(self) -> None:
         if self._position not in self._cuts:
@@ -185,6 +191,17 @@ class Sieve:
         for name in self._job["helpers"]:
             sys.modules.pop(name, None)
         fix_seeds(self._job["seed"])
+
+
+def _is_named(error: BaseException, name: str) -> bool:
+    return any(kind.__name__ == name for kind in type(error).__mro__)
+
+
+def _lower_memory_cap(by: int) -> bool:
+    soft, hard = resource.getrlimit(resource.RLIMIT_AS)
+    if 0 < by < soft:
+        resource.setrlimit(resource.RLIMIT_AS, (soft - by, hard))
+    return 0 < by < soft
 
 
 def _failing(kind: type[BaseException]) -> Function:

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from behavsel_cli.cli import options
 from behavsel_cli.errors import UsageError
 from behavsel_cli.files import write_atomically
-from behavsel_cli.model.consistency import Consistency
-from behavsel_cli.model.differences import Differences
 from behavsel_cli.model.results import Selection
+
+if TYPE_CHECKING:
+    from behavsel_cli.model.consistency import Consistency
+    from behavsel_cli.model.differences import Differences
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Reports:
 
             write_atomically(self.junit, selection_xml(selection, min_agreement))
 
-    def write_differences(self, result: Differences) -> None:
+    def write_differences(self, result: "Differences") -> None:
         if self.html:
             from behavsel_cli.report.html.differences import differences_page
 
@@ -36,7 +39,7 @@ class Reports:
 
             write_atomically(self.junit, differences_xml(result))
 
-    def write_consistency(self, result: Consistency, min_agreement: float, unfinished: str = "") -> None:
+    def write_consistency(self, result: "Consistency", min_agreement: float, unfinished: str = "") -> None:
         if self.html:
             from behavsel_cli.report.html.consistency import consistency_page
 

@@ -38,15 +38,17 @@ class Program:
     unreadable: str = ""  # Why the file could not be turned into text; such a program fails to load.
 
     @cached_property
-    def code(self) -> CodeType | None:
-        """Compiled, never executed here. None if it does not compile under this interpreter."""
-        if self.unreadable:
-            return None
+    def compiled(self) -> CodeType | Exception:
+        """Under this interpreter, and never executed here."""
         try:
             with warnings.catch_warnings(action="ignore"):
                 return compile(self.source, PROGRAM_FILE, "exec", dont_inherit=True, optimize=0)
-        except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError):
-            return None
+        except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError) as error:
+            return error.with_traceback(None)
+
+    @property
+    def code(self) -> CodeType | None:
+        return self.compiled if isinstance(self.compiled, CodeType) and not self.unreadable else None
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,9 @@ def explore(maker: Maker, count: int, scout: Callable[[list[Input]], list[Sighti
     seen: Counter[Hashable] = Counter()
     novel: list[Input] = []
     for _ in range(2):
-        rare = [item for item in novel if min(seen[sign] for sign in sightings[item].signs) <= count // 20 + 1]
+        rare = [
+            item for item in novel if min(seen[sign] for sign in sightings[item].signs) <= count // 20 + 1
+        ]
         batch = maker.make(count, [item for item in rare if not sightings[item].rejected])
         for item, sighting in zip(batch, scout(batch), strict=True):
             sightings[item] = sighting

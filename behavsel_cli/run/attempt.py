@@ -2,11 +2,10 @@
 
 import marshal
 import signal
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from behavsel_cli.child import protocol
-from behavsel_cli.model.outcomes import Kind, Outcome, Row
+from behavsel_cli.model.outcomes import Frame, Kind, Outcome, Row
 from behavsel_cli.model.programs import CallKind, Program
 from behavsel_cli.model.values import Text, Unreadable
 from behavsel_cli.run.connection import Connection, Reply, portable
@@ -44,9 +43,7 @@ class Attempt:
     slow_imports: bool
     row: Row = field(default_factory=list)
     seconds: dict[int, float] = field(default_factory=dict)  # Of finished calls that were slow.
-    recalled: Iterator[Reply] = field(
-        default_factory=lambda: iter(())
-    )  # Replies of an identical run, used in place of children.
+    recalled: list[Reply] = field(default_factory=list)  # Of an identical run; used in place of children.
     replies: list[Reply] | None = None  # Kept only if the run is to be remembered.
     cuts: int = 0
     kills: int = 0
@@ -67,7 +64,18 @@ class Attempt:
             return len(self.row) + 1
         return self.job.size
 
-    def fail_to_load(self, outcome: Outcome) -> None:
+    def skip_if_hopeless(self) -> None:
+        """Spares a child for a program that is known not to load."""
+        error = self.program.compiled if self.job.sends_bytecode else None
+        if self.program.unreadable:
+            self._fail_to_load(_load_failure(self.program.unreadable))
+        elif isinstance(error, SyntaxError):
+            frames = (Frame(error.lineno or 1, "<module>"),)
+            self._fail_to_load(_load_failure(f"{type(error).__name__}: {error.msg}", frames))
+        elif self.pace.stuck_loading:
+            self._fail_to_load(_load_failure("timed out while loading"))
+
+    def _fail_to_load(self, outcome: Outcome) -> None:
         self.row += [outcome] * (self.job.size - len(self.row))
 
     def take(self, reply: Reply) -> None:
@@ -84,7 +92,7 @@ class Attempt:
         just_in_time = reply.status == protocol.TIMED_OUT and lines and reply.step // 2 <= start + len(lines)
         self.row += map(self.job.outcomes.__getitem__, lines)
         if lines and self.row[start].kind is Kind.LOAD:
-            self.fail_to_load(self.row[start])
+            self._fail_to_load(self.row[start])
         elif len(self.row) < stop and not just_in_time:
             self._add_ending(reply, loading=reply.step <= protocol.LOADING and not lines)
         if reply.timings:
@@ -95,8 +103,9 @@ class Attempt:
 
     def _add_ending(self, reply: Reply, loading: bool) -> None:
         if loading:
-            ending = "timed out" if reply.status == protocol.TIMED_OUT else _how_it_ended(reply)
-            self.fail_to_load(Outcome.failed(Kind.LOAD, "LoadError", f"{ending} while loading"))
+            self.pace.stuck_loading = reply.status == protocol.TIMED_OUT
+            ending = "timed out" if self.pace.stuck_loading else _how_it_ended(reply)
+            self._fail_to_load(_load_failure(f"{ending} while loading"))
         elif reply.status == protocol.TIMED_OUT:
             self.row.append(_TOO_SLOW_TO_READ if reply.step % 2 else self._timeout())
         elif reply.status != protocol.OK or reply.exit_code < 0:
@@ -128,6 +137,10 @@ def split_branches(traced: Outcome) -> tuple[Outcome, frozenset[str]]:
             return Outcome(Kind.VALUE, value), frozenset(branches.split(","))
     too_heavy = traced.failure and traced.failure.names[0] == "TooHeavy"
     return CUT_SHORT if too_heavy else traced, frozenset()
+
+
+def _load_failure(message: str, frames: tuple[Frame, ...] = ()) -> Outcome:
+    return Outcome.failed(Kind.LOAD, "LoadError", message, frames)
 
 
 def _how_it_ended(reply: Reply) -> str:

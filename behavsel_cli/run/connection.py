@@ -2,6 +2,7 @@
 
 import marshal
 import os
+import select
 import shutil
 import signal
 import subprocess
@@ -35,7 +36,7 @@ class Reply(NamedTuple):
 class Connection:
     def __init__(self, settings: RunSettings, isolation: Isolation, data: tuple[Path, ...] = ()) -> None:
         """Starts the process without waiting for it."""
-        self._settings, self._isolation = settings, isolation
+        self._settings = settings
         self._data = [os.path.abspath(folder) for folder in data]
         self._modules: set[str] = set()
         self._calls: bytes | None = None
@@ -68,7 +69,6 @@ class Connection:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
         settings = {
-            "isolation": self._isolation.value,
             "kind": harness.kind.value,
             "prelude": harness.prelude,
             "driver": harness.driver,
@@ -133,17 +133,21 @@ class Connection:
             raise BehavselError(f"A fork server failed: {reply.report.decode(errors='replace')}")
         return reply
 
+    def pin(self, core: int) -> None:
+        with suppress(OSError):
+            os.sched_setaffinity(self._process.pid, {core})
+
     def hang_up(self) -> None:
         """Makes the server kill its child, remove its folder and exit."""
         with suppress(OSError):
             self._requests.close()
 
     def _wait(self) -> None:
-        try:
-            self._process.wait(2)
-        except subprocess.TimeoutExpired:
+        watcher = select.poll()
+        watcher.register(self._replies, 0)  # It hangs up as it exits.
+        if not watcher.poll(2000):
             os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.wait()
+        self._process.wait()
 
     def close(self) -> None:
         self.hang_up()

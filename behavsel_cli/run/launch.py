@@ -14,7 +14,7 @@ from behavsel_cli.model.programs import Isolation, RunSettings
 _CHILD = Path(behavsel_cli.child.__file__).parent
 # The package is loaded as `child`, so that the interpreter need not have behavsel installed.
 _IMPORT_CHILD = "import sys; sys.path[0] = sys.argv[1]; import child; del sys.path[0]; "
-_SERVE = _IMPORT_CHILD + "from child.server import main; main(sys.argv[2])"
+_SERVE = _IMPORT_CHILD + "from child.server import main; main(*sys.argv[2:])"
 _LIST_PATHS = (
     _IMPORT_CHILD + "from child.paths import *; "
     "print(*readable_paths(), sys.executable, os.path.realpath(sys.executable), "
@@ -49,7 +49,7 @@ def environment(seed: int) -> dict[str, str]:
 
 
 def command(python: str, isolation: Isolation, home: Path, data: list[str]) -> list[str]:
-    serve = [python, "-c", _SERVE, str(_CHILD.parent), str(home)]
+    serve = [python, "-c", _SERVE, str(_CHILD.parent), str(home), isolation.value]
     if isolation is not Isolation.BUBBLEWRAP:
         return serve
     bubblewrap = shutil.which("bwrap")

@@ -27,6 +27,7 @@ class Pace:
     slowest: float = 0.0  # Of the calls that it finished; generated inputs would let it creep up.
     timed_out: bool = False
     missed_example: bool = False
+    stuck_loading: bool = False
     peer_allowance: float = 1.0  # Seconds that it may still waste because its peers are slow.
 
 

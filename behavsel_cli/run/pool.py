@@ -16,6 +16,12 @@ Result = TypeVar("Result")
 _TRIES = 3
 
 
+def cores_to_pin(jobs: int) -> list[int]:
+    """A child that stays on its server's core forks and runs faster. That is fair only if we use them all."""
+    cores = sorted(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else []
+    return cores if len(cores) == jobs else []
+
+
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -24,6 +30,7 @@ class Pool:
     def __init__(self, settings: RunSettings) -> None:
         self._settings = settings
         self.size = settings.jobs or usable_cores()
+        self._cores = cores_to_pin(self.size)
         automatic = settings.isolation is Isolation.AUTO
         self._choices = [Isolation.LANDLOCK, Isolation.BUBBLEWRAP] if automatic else [settings.isolation]
         self._refusals: dict[Isolation, str] = {}
@@ -67,6 +74,8 @@ class Pool:
                         if self._closed:
                             raise ServerLostError("The run was stopped.")
                         self._servers[key] = Connection(self._settings, isolation, harness.data)
+                if self._cores:
+                    self._servers[key].pin(self._cores[key[0]])
                 self._servers[key].set_up(harness, modules)
             except NoIsolationError as refusal:
                 self._refusals[isolation] = str(refusal)

@@ -151,7 +151,7 @@ class Runner:
     ) -> None:
         recalled = memo.recall(key) or []
         for position, attempt in enumerate(attempts):
-            attempt.recalled = iter(recalled[position] if position < len(recalled) else ())
+            attempt.recalled = recalled[position][::-1] if position < len(recalled) else []
             attempt.replies = []
         self._finish(attempts, harness, limits)
         memo.keep(key, [attempt.replies or [] for attempt in attempts])
@@ -162,11 +162,10 @@ class Runner:
         def advance(slot: int, attempt: Attempt) -> None:
             """Goes on to the end, or to the first timeout: later limits wait for all the peers' times."""
             nonlocal finished
-            if attempt.program.unreadable:
-                attempt.fail_to_load(Outcome.failed(Kind.LOAD, "LoadError", attempt.program.unreadable))
+            attempt.skip_if_hopeless()
             had_timed_out = attempt.pace.timed_out
             while not attempt.done and attempt.pace.timed_out == had_timed_out:
-                reply = next(attempt.recalled, None)
+                reply = attempt.recalled.pop() if attempt.recalled else None
                 attempt.take(reply or self._pool.use(slot, harness, attempt.modules, attempt.send_to))
             finished += attempt.done
             if self._progress:

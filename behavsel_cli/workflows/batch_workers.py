@@ -7,14 +7,14 @@ import selectors
 import signal
 import threading
 from collections import Counter, deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Set
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from typing import BinaryIO, NoReturn
 
 from behavsel_cli.errors import BehavselError
 from behavsel_cli.model.batch import BatchTask, Pick, Plan, Status
-from behavsel_cli.run.pool import usable_cores
+from behavsel_cli.run.pool import cores_to_pin, usable_cores
 from behavsel_cli.workflows.batch_task import Picker, fault_text, unrun
 
 _TRIES = 3
@@ -40,10 +40,12 @@ def pick_locally(names: list[str], load: Loader, plan: Plan, notice: Notice) -> 
     """In the order they finish. `notice` must end any thread of the caller's, since a fork follows it."""
     jobs = plan.settings.jobs or usable_cores()
     count = min(jobs, len(names))
+    cores = cores_to_pin(count) if count == jobs else []
     waiting, losses = deque(names), Counter[str]()
     with closing(_Crew(load, plan)) as crew:
         for place in range(count):
-            crew.assign(crew.hire(jobs // count + (place < jobs % count)), waiting.popleft())
+            hired = crew.hire(jobs // count + (place < jobs % count), set(cores[place : place + 1]))
+            crew.assign(hired, waiting.popleft())
         while worker := crew.next_finished():
             name = worker.task
             try:
@@ -73,10 +75,13 @@ class _Crew:
         self._lifeline, self._held = os.pipe()
         gc.freeze()  # Or each worker's collections would copy every page of ours.
 
-    def hire(self, jobs: int) -> _Worker:
+    def hire(self, jobs: int, cores: Set[int] = frozenset()) -> _Worker:
         (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
         pid = os.fork()
         if pid == 0:
+            if cores:
+                with suppress(OSError):
+                    os.sched_setaffinity(0, cores)
             others = [end.fileno() for worker in self._workers for end in (worker.requests, worker.replies)]
             self._work(jobs, their_requests, their_replies, [self._held, requests, replies, *others])
         os.close(their_requests)

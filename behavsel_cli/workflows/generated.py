@@ -54,7 +54,9 @@ def generate(
         traces = runner.trace(scouts[:wanted], inputs, task.harness)
         # A scout that hangs on most inputs says nothing about any of them.
         traces = [it for it in traces if 2 * sum(call[0].kind in _HEAVY for call in it) <= len(it)] or traces
-        sightings = [_sighting([trace[at] for trace in traces], answers, sameness) for at in range(len(inputs))]
+        sightings = [
+            _sighting([trace[at] for trace in traces], answers, sameness) for at in range(len(inputs))
+        ]
         # Standard input that most programs choke on has lost its format.
         return [it._replace(unfit=True) if whole_programs and it.rejected else it for it in sightings]
 
