@@ -162,6 +162,12 @@ def test_a_slow_fill_is_given_its_time_before_unsat(space):
     )
 
 
+def test_a_fill_may_use_all_its_memory(space):
+    hungry = "k = ??\n    {}\n    return k * len(bytes(100 << 20) * (k == 4))"
+    for guard in ("pass", "try: bytes(100 << 20)\n    except MemoryError: return 0"):
+        assert synth(space, hungry.format(guard), "return 400 << 20", domain="x=0..0")["holes"] == [4]
+
+
 def test_unsat_comes_after_every_fill_and_writes_nothing(space):
     result = synth(space, LINE, "return x * x", "--output", "found.py", code=1)
     assert (result["status"], result["holes"], result["fills_tried"]) == ("unsat", None, 65**2)

@@ -173,11 +173,19 @@ def test_the_translation_means_what_python_means():
                 assert returns == 0, (program, args)
 
 
+def test_a_long_loop_is_translated_and_a_deep_expression_is_refused():
+    loop = "def f(x):\n    for i in range(600): x += i\n    return x * 2"
+    assert known(translate(loop, "f", [z3.IntVal(1)], {}, {})[0]) == 2 * (1 + sum(range(600)))
+    with pytest.raises(UntranslatableError, match="nested"):
+        translate("def f(x): return x" + " + x" * 600, "f", [z3.Int("x")], {}, {})
+
+
 @pytest.mark.parametrize(
     "body",
     [
         "return x / 2",
         "return x & 3",
+        "for _ in range(12): x *= x\n    return x",
         "return 2 ** x",
         "return x * 1.5",
         "while x: x -= 1",

@@ -16,6 +16,7 @@ from behavsel_cli.model.inputs import Sameness
 from behavsel_cli.model.programs import RunSettings
 from behavsel_cli.model.synthesis import Engine, SearchSettings, Status
 from behavsel_cli.model.tasks import Sources
+from behavsel_cli.report.text import notify
 from behavsel_cli.run.runner import Runner
 
 EXAMPLE = (
@@ -69,7 +70,8 @@ def command(
         from behavsel_cli.workflows.synthesis import load_problem, synthesise
 
         sources = Sources(inputs=inputs, entry=entry, reference=reference)
-        result = synthesise(load_problem(sketch, integers, domains or [], sources), search, sameness, runner)
+        problem = load_problem(sketch, integers, domains or [], sources, notify)
+        result = synthesise(problem, search, sameness, runner, notify)
     if json:
         print(synthesis_document(result))
     if result.status is Status.REFUSED:

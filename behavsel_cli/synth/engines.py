@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from behavsel_cli.synth.solving import Solving
 
 _QUICK_TO_ENUMERATE = 2_000_000  # About a second's work.
-_SOLVER_SHARE = 0.25
+_SOLVER_SHARE = 0.1
 
 
 class Engines:

@@ -72,6 +72,8 @@ def separable_fit(
         return sorted(shapes, key=lambda shape: float(np.sum(solved(shape, on)[1] ** 2)))
 
     def refined(start: Sequence[float], on: Points) -> Sequence[float]:
+        if not np.isfinite(start).all():
+            return start  # The inputs are near the ends of a float's range.
         # In units of the start, since SciPy's steps are never smaller than 1e-8.
         units = np.where(np.asarray(start) == 0, 1, np.abs(start))
         found = least_squares(

@@ -2,6 +2,7 @@
 
 import marshal
 import math
+import re
 from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from behavsel_cli.child.mismatch import ANYTHING
 from behavsel_cli.child.sieve import BLOCK_SECONDS, HOLES
 from behavsel_cli.model.inputs import Input, Relation, Sameness
 from behavsel_cli.model.outcomes import Kind, Outcome
-from behavsel_cli.model.programs import Harness, Program, imported_modules
+from behavsel_cli.model.programs import CallKind, Harness, Program, RunSettings, imported_modules
 from behavsel_cli.model.synthesis import Case, Fill, HoleKind, Sketch
 from behavsel_cli.model.values import Alias, Array
 from behavsel_cli.synth.checking import Run
@@ -24,6 +25,7 @@ _PACKAGE = "_behavsel_sieve"
 _MODULES = ("__init__", "fill_order", "mismatch", "seeds", "sieve")
 _PORTABLE = 2
 _SLACK = 0.03
+_CATCHES = re.compile(rb"\b(?:try|with)\b")
 
 
 class Sifted(NamedTuple):
@@ -41,7 +43,13 @@ def sieve_harness(helpers: dict[str, bytes]) -> Harness:
 
 class Sifter:
     def __init__(
-        self, sketch: Sketch, entry: str, helpers: dict[str, bytes], sameness: Sameness, seed: int, run: Run
+        self,
+        sketch: Sketch,
+        entry: str,
+        helpers: dict[str, bytes],
+        sameness: Sameness,
+        settings: RunSettings,
+        run: Run,
     ) -> None:
         self._run = run
         integers, constants = sketch.places(HoleKind.INTEGER), sketch.places(HoleKind.CONSTANT)
@@ -58,12 +66,15 @@ class Sifter:
             f"try: __import__({name!r})\nexcept BaseException: pass\n"
             for name in sorted(imported_modules(sketch.filled(sketch.first_fill)))
         )
+        may_catch = any(map(_CATCHES.search, (*map(str.encode, sketch.parts), *helpers.values())))
         self._job = _with_holes_as_variables(sketch) | {
             "entry": entry,
             "order": (*shape, pools),
             "keeps_state": self.keeps_state,
             "helpers": sorted(map(module_name, stateful)),
-            "seed": seed,
+            "seed": settings.seed,
+            # A fill that could catch a MemoryError must have all its memory from the start.
+            "spare_memory": 0 if may_catch else settings.memory_for(CallKind.FUNCTION),
             "rtol": sameness.rtol,
             "atol": sameness.atol,
             "unordered": sameness.unordered,

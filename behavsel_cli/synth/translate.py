@@ -3,19 +3,30 @@
 import ast
 import operator
 from collections.abc import Callable, Sequence
-from functools import reduce
 from typing import Any
 
 import z3
 
 from behavsel_cli.model.values import shorten
-from behavsel_cli.synth.state import never_runs, tree_of
-from behavsel_cli.synth.terms import Term, UntranslatableError, as_int, choose, constant, known, truth
+from behavsel_cli.synth.state import depth_of, never_runs, tree_of
+from behavsel_cli.synth.terms import (
+    Products,
+    Term,
+    UntranslatableError,
+    as_int,
+    builtin,
+    choose,
+    constant,
+    floor_divide,
+    known,
+    modulo,
+    truth,
+)
 
 Scope = dict[str, Term | None]  # None: a local that may have no value here.
 
 _MOST_STEPS = 5000
-_DEEPEST_CALL = 20
+_DEEPEST = 200  # Levels of syntax, summed over the calls in progress: well within Python's own limit.
 _LARGEST_POWER = 64
 _COMPARISONS: dict[type, Callable[[Term, Term], Term]] = {
     ast.Lt: operator.lt,
@@ -25,7 +36,6 @@ _COMPARISONS: dict[type, Callable[[Term, Term], Term]] = {
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
 }
-_RING = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul}
 _LOGIC = {ast.BitAnd: z3.And, ast.BitOr: z3.Or, ast.BitXor: z3.Xor}
 
 
@@ -36,14 +46,13 @@ def translate(
     tree = tree_of(source)
     if tree is None:
         return z3.IntVal(0), z3.BoolVal(False)
+    if depth_of(tree) > _DEEPEST:
+        raise UntranslatableError("the program is nested too deeply")
     module = _Module(holes)
-    try:
-        module.load(tree)
-        if entry not in module.functions:
-            raise UntranslatableError(f"{entry} is not a plain top-level function")
-        result = module.call(module.functions[entry][0], args, kwargs, z3.BoolVal(True))
-    except RecursionError:
-        raise UntranslatableError("the program is nested too deeply") from None
+    module.load(tree)
+    if entry not in module.functions:
+        raise UntranslatableError(f"{entry} is not a plain top-level function")
+    result = module.call(module.functions[entry][0], args, kwargs, z3.BoolVal(True))
     return result, z3.And(*module.conditions)
 
 
@@ -57,6 +66,7 @@ class _Module:
         self.names = dict(holes)
         self.functions: dict[str, tuple[ast.FunctionDef, Scope]] = {}  # With their defaults.
         self.conditions: list[Term] = []
+        self.products = Products()
         self.steps = self.depth = 0
 
     def load(self, tree: ast.Module) -> None:
@@ -85,16 +95,17 @@ class _Module:
             or keywords.union(positional) - given.keys()
         ):
             raise _unsupported(function, "is called with other arguments than it takes")
-        if self.depth == _DEEPEST_CALL or function.name in self.names:
-            raise _unsupported(function, "is recursive or redefined")
+        depth = depth_of(function)
+        if self.depth + depth > _DEEPEST or function.name in self.names:
+            raise _unsupported(function, "recurses too deeply, or is redefined")
         nodes = list(ast.walk(function))
         if any(isinstance(node, ast.Yield | ast.YieldFrom | ast.Global) for node in nodes):
             raise _unsupported(function, "is a generator or uses `global`")
         assigned = {node.id for node in nodes if isinstance(node, ast.Name) and type(node.ctx) is ast.Store}
         frame = _Frame(self, dict.fromkeys(assigned) | given, live)
-        self.depth += 1
+        self.depth += depth
         frame.run(function.body)
-        self.depth -= 1
+        self.depth -= depth
         if self.depth and known(frame.live) is not False and not _ends(function.body):
             raise _unsupported(function, "may return None")
         self.conditions.append(z3.Not(frame.live))
@@ -234,7 +245,7 @@ class _Frame:
                 named: Scope = {str(keyword.arg): self.value(keyword.value, live) for keyword in keywords}
                 if name in self._module.functions and name not in self._scope:
                     return self._module.call(self._module.functions[name][0], values, named, live)
-                if self._is_builtin(name) and not named and (term := _builtin(name, values)) is not None:
+                if self._is_builtin(name) and not named and (term := builtin(name, values)) is not None:
                     return term
         raise _unsupported(node)
 
@@ -258,6 +269,11 @@ class _Frame:
             left, holds = right, z3.And(holds, _COMPARISONS[type(relation)](left, right))
         return holds
 
+    def _product(self, node: ast.expr, factors: list[Term]) -> Term:
+        if (product := self._module.products.of(factors)) is None:
+            raise _unsupported(node, "multiplies too many factors")
+        return product
+
     def _arithmetic(self, node: ast.BinOp, live: Term) -> Term:
         kind, left = type(node.op), self.value(node.left, live)
         if kind in (ast.Pow, ast.LShift, ast.RShift):
@@ -265,32 +281,17 @@ class _Frame:
             if not 0 <= count <= _LARGEST_POWER:
                 raise _unsupported(node, f"needs a power from 0 to {_LARGEST_POWER}")
             if kind is ast.Pow:
-                return reduce(operator.mul, [as_int(left)] * count, z3.IntVal(1))
+                return self._product(node, [as_int(left)] * count)
             return as_int(left) * 2**count if kind is ast.LShift else as_int(left) / 2**count
         right = self.value(node.right, live)
         if kind in _LOGIC and z3.is_bool(left) and z3.is_bool(right):
             return _LOGIC[kind](left, right)
         left, right = as_int(left), as_int(right)
-        if kind in _RING:
-            return _RING[kind](left, right)
+        if kind in (ast.Add, ast.Sub):
+            return left + right if kind is ast.Add else left - right
+        if kind is ast.Mult:
+            return self._product(node, [left, right])
         if kind not in (ast.FloorDiv, ast.Mod):
             raise _unsupported(node, "uses an operator that has no exact translation")
         self._require(right != 0, live)
-        # SMT-LIB's remainder is never negative. Python's has the divisor's sign.
-        if kind is ast.FloorDiv:
-            return z3.If(right > 0, left / right, -left / -right)
-        return z3.If(right > 0, left % right, -(-left % -right))
-
-
-def _builtin(name: str, values: list[Term]) -> Term | None:
-    match name, values:
-        case "abs", [value]:
-            return z3.Abs(as_int(value))
-        case "int", [value]:
-            return as_int(value)
-        case "bool", [value]:
-            return truth(value)
-        case "min" | "max", [_, _, *_]:
-            beats = operator.lt if name == "min" else operator.gt
-            return reduce(lambda best, new: choose(beats(as_int(new), as_int(best)), new, best), values)
-    return None
+        return floor_divide(left, right) if kind is ast.FloorDiv else modulo(left, right)

@@ -19,7 +19,6 @@ from behavsel_cli.model.programs import CallKind, Candidate, Program
 from behavsel_cli.model.synthesis import Boundary, Case, Engine, SearchSettings, Sketch, Status, Synthesis
 from behavsel_cli.model.tasks import Sources
 from behavsel_cli.model.values import counted
-from behavsel_cli.report.text import notify
 from behavsel_cli.run.runner import Runner
 from behavsel_cli.synth.checking import Checker
 from behavsel_cli.synth.engines import Engines
@@ -29,6 +28,8 @@ from behavsel_cli.synth.sifting import Sifter, sieve_harness
 from behavsel_cli.synth.sketch import parse_range, parse_sketch
 from behavsel_cli.synth.stops import Deadline, OutOfTime, UndecidedError
 from behavsel_cli.workflows.synthesis_oracle import Oracle, inputs_to_check, is_within, merged_rows
+
+Notify = Callable[[str], None]
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,9 @@ class Problem:
     reference_helpers: dict[str, bytes]
 
 
-def load_problem(path: Path, integers: str, domain_texts: Sequence[str], sources: Sources) -> Problem:
+def load_problem(
+    path: Path, integers: str, domain_texts: Sequence[str], sources: Sources, notify: Notify
+) -> Problem:
     sketch = parse_sketch(read_source(path), str(path), parse_range(integers))
     first = Candidate(0, str(path), Program(sketch.filled(sketch.first_fill)))
     given = load_inputs(sources.inputs) if sources.inputs else InputsFile(None, [], frozenset())
@@ -73,9 +76,9 @@ def load_problem(path: Path, integers: str, domain_texts: Sequence[str], sources
         raise UsageError(
             f"The sketch and the reference import different files named {clashes[0]}; rename one."
         )
-    its_entry = (
-        entry if definitions_of(reference.program).may_have(entry) else entries.find_entry([reference])
-    )
+    # A reference that does not compile fails with its own error when it is run.
+    shares_name = reference.program.code is None or definitions_of(reference.program).may_have(entry)
+    its_entry = entry if shares_name else entries.find_entry([reference])
     return Problem(sketch, entry, domains, within, reference, its_entry, helpers, theirs)
 
 
@@ -98,7 +101,9 @@ def _domains(texts: Sequence[str], parameters: Sequence[str], first: Candidate, 
     return domains
 
 
-def synthesise(problem: Problem, settings: SearchSettings, sameness: Sameness, runner: Runner) -> Synthesis:
+def synthesise(
+    problem: Problem, settings: SearchSettings, sameness: Sameness, runner: Runner, notify: Notify
+) -> Synthesis:
     if settings.spec is not None and not problem.domains:
         raise UsageError("--spec looks over a domain. Give --domain x=-10..10 for each argument.")
     if settings.spec is not None or settings.engine is Engine.Z3:
@@ -107,7 +112,7 @@ def synthesise(problem: Problem, settings: SearchSettings, sameness: Sameness, r
     search = _Search(problem, settings, sameness, runner)
     result = search.result
     try:
-        result.status = search.run()
+        result.status = search.run(notify)
     except NoIsolationError as error:
         result.status, result.reason = Status.REFUSED, str(error)
     except UndecidedError as error:
@@ -136,7 +141,7 @@ class _Search:
         with self._deadline.enforced():
             return self._runner.run(programs, inputs, replace(self._harness, entry=entry), details)
 
-    def run(self) -> Status:
+    def run(self, notify: Notify) -> Status:
         problem, result, runner = self._problem, self.result, self._runner
         sketch, entry, seed = problem.sketch, problem.entry, runner.settings.seed
         result.isolation = runner.isolation
@@ -154,7 +159,7 @@ class _Search:
             )
             result.reason = f"No input was compared: {cause}."
             return Status.INCONCLUSIVE
-        sifter = Sifter(sketch, entry, problem.helpers, self._sameness, seed, self._run)
+        sifter = Sifter(sketch, entry, problem.helpers, self._sameness, runner.settings, self._run)
         checker = Checker(sketch, entry, cases, sifter.keeps_state, self._run, oracle.judge)
         timeout = runner.settings.timeout_for(CallKind.FUNCTION)
         self._enumeration = Enumeration(sketch, sifter, checker, runner.jobs, timeout)

@@ -12,8 +12,8 @@ from behavsel_cli.model.inputs import Domain, Expectation, Input, Relation, Same
 from behavsel_cli.model.outcomes import Kind, Outcome
 from behavsel_cli.model.programs import Candidate
 from behavsel_cli.model.synthesis import Case, Miss
+from behavsel_cli.model.values import shorten
 from behavsel_cli.probe.domains import contains, domain_inputs, domain_size
-from behavsel_cli.report.text import failure_text
 from behavsel_cli.synth.checking import Run
 
 
@@ -52,6 +52,12 @@ def inputs_to_check(
     return rows + others[: most - len(rows)], size
 
 
+def _cause(outcome: Outcome) -> str:
+    failure = outcome.failure
+    assert failure
+    return shorten(f"{failure.names[0]}: {failure.message}".removeprefix("LoadError: ").rstrip(": "), 200)
+
+
 @dataclass
 class Oracle:
     """The table answers first, and the reference answers the rest."""
@@ -75,9 +81,9 @@ class Oracle:
             return {}
         [row] = self.run([self.reference.program], calls, self.entry, True)
         if row[0].kind is Kind.LOAD:
-            raise UsageError(f"{self.reference.path}: the reference does not load: {failure_text(row[0])}")
+            raise UsageError(f"{self.reference.path}: the reference does not load: {_cause(row[0])}")
         failed = next((outcome for outcome in row if outcome.failure), None)
-        self.first_failure = self.first_failure or (failure_text(failed) if failed else "")
+        self.first_failure = self.first_failure or (_cause(failed) if failed else "")
         in_place = returns_only_none(row)
         return {
             call: Case(call, (Expectation(Relation.EQUALS, answer.value, tolerance=self.sameness),), in_place)
