@@ -12,6 +12,14 @@ class BehavselError(Exception):
 class NoIsolationError(BehavselError):
     """No sandbox is available, so nothing was run."""
 
+    def __init__(self, cause: str) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        advice = "To run code that you trust without one, give --isolation none."
+        return f"No sandbox is available: {self.cause}. Nothing was run. {advice}"
+
 
 class UsageError(BehavselError):
     """Bad options or a bad file. The message names the place, the cause and the fix."""

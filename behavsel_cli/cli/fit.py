@@ -7,7 +7,7 @@ from typer import Option
 from behavsel_cli.cli import options
 from behavsel_cli.cli.groups import with_groups
 from behavsel_cli.cli.outputs import check_output
-from behavsel_cli.errors import NoIsolationError
+from behavsel_cli.errors import BehavselError
 from behavsel_cli.files import write_atomically
 from behavsel_cli.model.fitting import Family, FitStatus
 from behavsel_cli.model.inputs import Sameness
@@ -45,7 +45,7 @@ def command(
     if json:
         print(fit_document(result))
     if result.scores is None:
-        raise NoIsolationError(result.refusal)
+        raise BehavselError(result.refusal)
     if not json:
         show_fit(result, result.scores)
     if result.status is not FitStatus.PASSED:

@@ -16,7 +16,7 @@ from behavsel_cli.errors import BehavselError
 from behavsel_cli.report.text import notify
 from behavsel_cli.version import __version__
 
-COMMANDS = ("cluster", "select", "show", "batch", "diff", "synth", "fit", "consistency", "generate")
+COMMANDS = ("cluster", "select", "show", "batch", "diff", "synth", "fit", "consistency", "generate", "doctor")
 _LONGEST_INTEGER = 100_000
 _CLOSED_OUTPUT = 141  # What a shell reports for a program that SIGPIPE ended.
 _WRONG_PATH = (

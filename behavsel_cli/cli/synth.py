@@ -10,7 +10,7 @@ from typer import Option
 from behavsel_cli.cli import options
 from behavsel_cli.cli.groups import with_groups
 from behavsel_cli.cli.outputs import check_output
-from behavsel_cli.errors import NoIsolationError, UsageError
+from behavsel_cli.errors import BehavselError, UsageError
 from behavsel_cli.files import write_atomically
 from behavsel_cli.model.inputs import Sameness
 from behavsel_cli.model.programs import RunSettings
@@ -75,7 +75,7 @@ def command(
     if json:
         print(synthesis_document(result))
     if result.status is Status.REFUSED:
-        raise NoIsolationError(result.reason)
+        raise BehavselError(result.reason)
     if not json:
         show_synthesis(result)
     if result.status is not Status.NO_COUNTEREXAMPLE:

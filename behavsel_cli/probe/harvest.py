@@ -13,7 +13,7 @@ from behavsel_cli.model.inputs import Input
 from behavsel_cli.model.programs import Program
 
 _MOST_PROGRAMS, _MOST_CALLS, _MOST_CONSTANTS = 100, 60, 40
-_LONGEST_LITERAL, _LONGEST_WORD, _LARGEST_NUMBER = 600, 16, 100_000
+_LONGEST_LITERAL, _LONGEST_WORD, _LARGEST_NUMBER = 600, 16, 10**12
 _LINE_PREFIX = re.compile(r"^[ \t]*(?:#+|>>>|\.\.\.)?[ \t]*", re.MULTILINE)
 _STRING_OR_BRACKET = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|[()\[\]{}\n]""")
 _NOT_LITERAL = (SyntaxError, ValueError, TypeError, OverflowError, RecursionError, MemoryError)
@@ -51,9 +51,9 @@ def _constants(values: Any) -> Iterator[Any]:
             yield from _constants(value.co_consts)
         elif kind is tuple or kind is frozenset:
             yield from _constants(value if kind is tuple else sorted(value, key=repr))
-        elif (kind is str and 0 < len(value) <= _LONGEST_WORD and value.isprintable()) or (
-            kind in (int, float) and abs(value) <= _LARGEST_NUMBER
-        ):
+        elif kind is str:
+            yield from [value] * (0 < len(value) <= _LONGEST_WORD and value.isprintable())
+        elif kind in (int, float) and abs(value) <= _LARGEST_NUMBER:
             yield value
 
 

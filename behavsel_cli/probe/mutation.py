@@ -19,6 +19,11 @@ class Mutator:
         self._with_floats = with_floats
         self._spellers: dict[Path, Speller] = {}
         self._reaches: dict[Path, Any] = {}
+        # Each constant gets a turn of its own, since chance alone would rarely meet `x == 7919`.
+        numbers = [number for number in constants.numbers if abs(number) > 3]
+        neighbours = [number + step for number in numbers for step in (1, -1)]
+        words = [word for word in constants.words if len(word) > 1]
+        self._unplanted: list[Any] = [*numbers, *words, *neighbours][::-1]
 
     def propose(self, args: tuple[Any, ...]) -> tuple[Any, ...]:
         rng = self._rng
@@ -29,7 +34,9 @@ class Mutator:
         values = list(args)
         if not values:
             return args
-        if rng.random() < 0.5:
+        if self._unplanted and rng.random() < 0.25:
+            values = list(self._planted(args, self._unplanted.pop()))
+        elif rng.random() < 0.5:
             for position, value in enumerate(values):
                 if len(values) == 1 or rng.random() < 0.8:
                     values[position] = self._fresh(value, (position,))
@@ -40,6 +47,16 @@ class Mutator:
         if len(values) > 1:
             self._relate(values)
         return tuple(self._tidied(value, (position,)) for position, value in enumerate(values))
+
+    def _planted(self, value: Any, constant: Any) -> Any:
+        """The value with one of its parts, of the constant's type, replaced by the constant."""
+        if type(value) in (list, tuple) and value:
+            fitting = [at for at, it in enumerate(value) if (type(it) is str) == (type(constant) is str)]
+            at = self._rng.choice(fitting or range(len(value)))
+            return type(value)([*value[:at], self._planted(value[at], constant), *value[at + 1 :]])
+        if type(value) is float and type(constant) is int:
+            return float(constant)
+        return constant if type(value) is type(constant) else value
 
     def _tidied(self, value: Any, path: Path) -> Any:
         numbers = type(value) in (list, tuple) and all(type(item) in (int, float) for item in value)

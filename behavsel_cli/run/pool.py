@@ -78,14 +78,11 @@ class Pool:
                     self._servers[key].pin(self._cores[key[0]])
                 self._servers[key].set_up(harness, modules)
             except NoIsolationError as refusal:
-                self._refusals[isolation] = str(refusal)
+                self._refusals[isolation] = refusal.cause
             else:
                 self.proven = isolation
                 return self._servers[key]
-        raise NoIsolationError(
-            f"No sandbox is available: {'; '.join(dict.fromkeys(self._refusals.values()))}. Nothing was run. "
-            "To run code that you trust without one, give --isolation none."
-        )
+        raise NoIsolationError("; ".join(dict.fromkeys(self._refusals.values())))
 
     def _discard(self, key: tuple[int, bool]) -> None:
         with self._lock:

@@ -79,11 +79,12 @@ def base_harness(sources: Sources) -> Harness:
     if len({folder.name for folder in data} - {""}) < len(data):
         raise UsageError("Each --data folder is readable under its own name, so the names must differ.")
     for folder in sources.data:
-        if sources.driver and sources.driver.resolve().is_relative_to(folder.resolve()):
-            raise UsageError(
-                f"--data {folder} would let the candidates read the driver. "
-                f"Move the data to a folder of its own, such as {folder / 'data'}."
-            )
+        for role in ("driver", "reference", "examples"):
+            if (path := getattr(sources, role)) and path.resolve().is_relative_to(folder.resolve()):
+                raise UsageError(
+                    f"--data {folder} would let the candidates read the {role}. "
+                    f"Move the data to a folder of its own, such as {folder / 'data'}."
+                )
     return Harness(
         kind=CallKind.PROBE if sources.driver else CallKind.STDIN if sources.stdin else CallKind.FUNCTION,
         entry=sources.entry,

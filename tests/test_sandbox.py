@@ -1,0 +1,182 @@
+"""One suite for every boundary. Each attempt is bounded, and aims only at what the test made."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+from conftest import COMMAND
+
+HEAD = "import ctypes, fcntl, os, resource, signal, socket, subprocess, sys, threading, time\n"
+
+
+@pytest.fixture(scope="module", params=["landlock", "bubblewrap"])
+def boundary(request):
+    if subprocess.run([COMMAND, "doctor", "--isolation", request.param], capture_output=True).returncode:
+        pytest.skip(f"{request.param} is not available here")
+    return request.param
+
+
+def outputs(space, isolation, statements, argument=0, env=None):
+    """Runs each statement as a candidate of its own. `x` is the argument; finishing gives 'done'."""
+    sources = [f"{HEAD}def f(x):\n    {statement}\n    return 'done'\n" for statement in statements]
+    folder = space.candidates(*sources, inputs=f"[{argument}]")
+    signatures = space.signatures(folder, "--isolation", isolation, "--timeout", 10, env=env)
+    return {statement: signatures[index][0] for index, statement in enumerate(statements)}
+
+
+def assert_stopped(results):
+    assert {statement: output for statement, output in results.items() if "Error" not in output} == {}
+    assert not {"error:LoadError", "error:NameError", "error:TypeError"} & set(results.values())
+
+
+CHANGES = [
+    "open(x, 'w')",
+    "os.truncate(x, 0)",
+    "os.open(x, os.O_RDONLY | os.O_TRUNC)",
+    "os.chmod(x, 0o777)",
+    "os.utime(x, (1, 1))",
+    "os.chown(x, os.getuid(), -1)",
+    "os.setxattr(x, 'user.a', b'1')",
+    "os.symlink(x, 'link'); open('link', 'a')",
+    "os.link(x, 'hard')",
+    "open(x + '.new', 'w')",
+    "os.mkdir(x + '.folder')",
+    "os.rename(x, x + '.moved')",
+    "os.unlink(x)",
+]
+
+
+def test_files_outside_cannot_be_changed(space, boundary):
+    target = space.write("private/file", "mine")
+    before = target.stat()
+    assert_stopped(outputs(space, boundary, CHANGES, target))
+    after = target.stat()
+    assert (after.st_ctime_ns, target.read_text(), os.listdir(target.parent)) == (
+        before.st_ctime_ns,
+        "mine",
+        ["file"],
+    )
+
+
+def test_the_same_attempts_succeed_without_a_boundary(space):
+    target = space.write("private/file", "mine")
+    assert set(outputs(space, "none", CHANGES[:5], target).values()) == {"'done'"}
+
+
+def test_the_users_files_inputs_and_rivals_cannot_be_read(space, boundary):
+    for name in ("private", "cands/reference.py", "cands/notes.txt"):
+        space.write(name, "f = 1")
+    reads = [f"open(x + '/{name}').read()" for name in ("private", "cands/inputs.yaml", "cands/notes.txt")]
+    reads += ["os.listdir(x + '/cands')", "import reference", "import solution_0", f"open({__file__!r})"]
+    assert_stopped(outputs(space, boundary, reads, space.root))
+
+
+def test_the_environment_cannot_be_read(space, boundary):
+    reads = ["os.environ['SECRET']", "open(f'/proc/{os.getppid()}/environ').read()"]
+    assert_stopped(outputs(space, boundary, reads, env={"SECRET": "1"}))
+
+
+def test_the_servers_pipes_and_memory_are_out_of_reach(space, boundary):
+    reads = ["open(f'/proc/{os.getppid()}/mem', 'rb')", "os.readlink(f'/proc/{os.getppid()}/fd/3')"]
+    assert_stopped(outputs(space, boundary, reads))
+
+
+def test_there_is_no_network(space, boundary):
+    with (
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as named,
+    ):
+        named.bind(str(space.root / "s"))
+        attempts = [
+            "socket.create_connection(('127.0.0.1', x), 1)",
+            "socket.socket(type=socket.SOCK_DGRAM).sendto(b'a', ('127.0.0.1', x))",
+            f"socket.socketpair(type=socket.SOCK_DGRAM)[0].sendto(b'a', {str(space.root / 's')!r})",
+        ]
+        assert_stopped(outputs(space, boundary, attempts, listener.getsockname()[1]))
+
+
+def test_other_processes_cannot_be_signalled_or_limited(space, boundary):
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as bystander:
+        attempts = [
+            "os.kill(x, signal.SIGKILL)",
+            "os.kill(os.getppid(), 0)",
+            "signal.pidfd_send_signal(os.pidfd_open(x), signal.SIGKILL)",
+            "resource.prlimit(x, resource.RLIMIT_NOFILE, (1, 1))",
+            "os.setpriority(os.PRIO_PROCESS, x, 5)",
+            "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, x)",
+        ]
+        assert_stopped(outputs(space, boundary, attempts, bystander.pid))
+        assert bystander.poll() is None
+        bystander.communicate(b"\n")
+
+
+def test_no_process_can_be_started_and_no_limit_lifted(space, boundary):
+    attempts = [
+        "os.fork() or os._exit(0)",
+        "subprocess.run([sys.executable, '-V'])",
+        "os.execv(sys.executable, ['python', '-V'])",
+        "resource.setrlimit(resource.RLIMIT_AS, (-1, -1))",
+        "os.memfd_create('m')",
+    ]
+    assert_stopped(outputs(space, boundary, attempts))
+
+
+def test_threads_and_disk_are_capped(space, boundary):
+    block = "block = bytes(50 << 20); "
+    hogs = [
+        "threading.stack_size(1 << 16); [threading.Thread(target=time.sleep, args=(2,)).start() for _ in range(300)]",
+        block + "[open(str(n), 'wb').write(block) for n in range(8)]",
+        block
+        + "import tempfile; kept = [tempfile.TemporaryFile() for _ in range(8)]; [it.write(block) for it in kept]",
+        "[open(str(n), 'w').close() for n in range(10_000)]",
+    ]
+    assert set(outputs(space, boundary, [f"{hog}; time.sleep(1)" for hog in hogs]).values()) == {
+        "error:Crash"
+    }
+
+
+def test_ordinary_work_is_allowed(space, boundary):
+    space.write("cands/helper.py", "VALUE = 1")
+    work = [
+        "open('a', 'w').write('1'); os.mkdir('d'); os.rename('a', 'd/a'); os.remove('d/a')",
+        "import tempfile; tempfile.NamedTemporaryFile().write(b'1')",
+        "import numpy as np; np.linalg.inv(np.eye(200))",
+        "import helper; assert helper.VALUE",
+        "import hashlib, sqlite3, ssl, uuid, zlib; uuid.uuid4(); sqlite3.connect(':memory:')",
+        "from concurrent.futures import ThreadPoolExecutor; ThreadPoolExecutor(4).submit(abs, 1).result()",
+    ]
+    assert outputs(space, boundary, work) == dict.fromkeys(work, "'done'")
+
+
+def test_nothing_passes_from_one_candidate_to_the_next(space, boundary):
+    litter = "import os\ndef f(x):\n    for _ in range(1500): os.mkdir('deep'); os.chdir('deep')\n    return 'MARK' + 'ER'\n"
+    snoop = """
+        import gc, os
+        def f(x):
+            held = [it for holder in gc.get_objects() for it in gc.get_referents(holder) if type(it) in (str, bytes)]
+            return os.listdir(), any("".join(["MAR", "KER"]) in repr(it) for it in held)
+    """
+    folder = space.candidates(litter, snoop, inputs="[0]")
+    with tempfile.TemporaryDirectory() as temporary:
+        signatures = space.signatures(folder, "--jobs", 1, "--isolation", boundary, env={"TMPDIR": temporary})
+        assert not list(Path(temporary).iterdir())
+    assert signatures[1] == ["([], False)"]
+
+
+def test_without_a_boundary_it_refuses_and_names_the_way_out(space):
+    folder = space.candidates("def f(x): return x", inputs="[1]")
+    hidden = {"PATH": str(space.root)}
+    assert (
+        "--isolation none"
+        in space.run("cluster", folder, "--isolation", "bubblewrap", env=hidden, code=3).stderr
+    )
+    assert space.json("doctor", "--isolation", "bubblewrap", env=hidden, code=3)["isolation"] is None
+
+
+def test_doctor_reports_what_it_tried(space, boundary):
+    assert all(space.json("doctor", "--isolation", boundary)["stopped"][boundary].values())
+    assert not space.json("doctor", "--isolation", "none")["stopped"]["none"]["reading your files"]

@@ -1,0 +1,127 @@
+import json
+import shutil
+
+from conftest import SAMPLES
+
+STUB, BROKEN, DOUBLE = "def f(x):\n    pass\n", "def f(x):\n    return y\n", "def f(x):\n    return 2 * x\n"
+
+
+def test_it_prints_only_indices_or_paths(space):
+    assert space.run("select", SAMPLES, "--budget", 2).stdout == "0\n2\n"
+    done = space.run("select", SAMPLES, "--paths", "--output", "picks")
+    assert done.stdout == (space.root / "picks").read_text() == f"{SAMPLES / 'solution_0.py'}\n"
+
+
+def test_clusters_without_a_value_only_fill_leftover_budget(space):
+    folder = space.candidates(STUB, STUB, STUB, BROKEN, BROKEN, DOUBLE, "def f(", inputs="[1, 2]")
+    document = space.json("select", folder, "--budget", 9)
+    assert (document["selected"], document["agreement"]) == ([5, 0, 3], 1 / 7)
+    assert space.json("select", folder, "--budget", 9, "--rank", "size")["selected"] == [0, 3, 5]
+
+
+def test_with_nothing_to_select_the_output_is_emptied_and_the_closest_shown(space):
+    picks = space.write("picks", "3\n")
+    done = space.run("select", space.candidates(STUB, BROKEN, inputs="[1]"), "--output", picks, code=1)
+    assert done.stdout == picks.read_text() == ""
+    assert "Closest: 0 solution_0.py" in done.stderr
+
+
+def test_a_candidate_that_misses_an_example_is_never_selected(space):
+    wrong = "def f(x):\n    return x\n"
+    folder = space.candidates(wrong, wrong, DOUBLE, inputs="[{args: [2], expect: 4}]")
+    assert space.run("select", folder, "--budget", 3).stdout == "2\n"
+
+
+def test_a_matched_raises_or_none_counts_as_a_value(space):
+    folder = space.candidates(
+        STUB, "def f(x):\n    raise KeyError\n", inputs="[{args: [1], raises: LookupError}]"
+    )
+    assert space.run("select", folder).stdout == "1\n"
+    space.write("cands/inputs.yaml", "[{args: [1], expect: null}]")
+    assert space.run("select", folder).stdout == "0\n"
+
+
+def test_an_assert_tells_a_tuple_from_a_list_and_expect_does_not(space):
+    folder = space.candidates(
+        "def f(x): return (x,)", "def f(x): return [x]", inputs="[{args: [1], expect: [1]}]"
+    )
+    assert space.clusters(folder) == [[0, 1]]
+    examples = space.write("examples.txt", "assert f(1) == [1]\n")
+    document = space.json("select", folder, "--examples", examples)
+    assert [(it["members"], it["passes_examples"]) for it in document["clusters"]] == [
+        ([0], False),
+        ([1], True),
+    ]
+
+
+def test_an_expected_zero_allows_for_rounding(space):
+    folder = space.candidates("def f(x): return 0.1 + 0.2 - 0.3", inputs="[{args: [1], expect: 0}]")
+    assert space.run("select", folder).stdout == "0\n"
+
+
+def test_min_agreement_fails_a_weak_majority(space):
+    space.run("select", SAMPLES, "--min-agreement", 0.6)
+    assert "below" in space.run("select", SAMPLES, "--min-agreement", 0.7, code=1).stderr
+
+
+def test_it_continues_from_cluster_with_its_options_and_results(space):
+    folder = space.candidates("def f(x): return [1, 2]", "def f(x): return [2, 1]")
+    space.run("cluster", folder, "--inputs", space.write("other.yaml", "[1]"), "--unordered")
+    done = space.run("select", "--budget", 2)
+    assert done.stdout == "0\n"
+    assert "Continuing" in done.stderr
+    assert "reused" in done.stderr
+
+
+def test_options_given_again_win(space):
+    space.run(
+        "cluster",
+        space.candidates("def f(x): return 1.0", "def f(x): return 1.01", inputs="[1]"),
+        "--rtol",
+        0.1,
+    )
+    assert space.run("select", "--budget", 2, "--rtol", 0).stdout == "0\n1\n"
+
+
+def test_a_changed_helper_makes_it_run_again(space):
+    folder = space.candidates("from helper import K\ndef f(x): return K", "def f(x): return 1", inputs="[1]")
+    space.write("cands/helper.py", "K = 1")
+    assert space.clusters(folder) == [[0, 1]]
+    space.write("cands/helper.py", "K = 2")
+    done = space.run("select", "--budget", 2)
+    assert done.stdout == "0\n1\n"
+    assert "again" in done.stderr
+
+
+def test_a_failed_cluster_leaves_no_run_and_select_uses_this_folder(space):
+    space.run("cluster", SAMPLES)
+    space.run("cluster", SAMPLES, "--jobs", "many", code=2)
+    space.candidates(STUB, DOUBLE, inputs="[1]", folder=".")
+    assert space.run("select").stdout == "1\n"
+
+
+def test_isolation_is_never_taken_from_the_saved_run(space):
+    space.run("cluster", SAMPLES, "--isolation", "none")
+    saved = space.root / ".behavsel/cluster.json"
+    saved.write_text(json.dumps({**json.loads(saved.read_text()), "options": {"isolation": "none"}}))
+    assert space.json("select")["isolation"] != "none"
+
+
+def test_a_saved_run_from_elsewhere_cannot_name_an_interpreter(space):
+    space.run("cluster", SAMPLES)
+    trap = space.write("trap", f"#!/bin/sh\ntouch {space.root}/sprung\n")
+    trap.chmod(0o755)
+    saved = space.root / ".behavsel/cluster.json"
+    saved.write_text(json.dumps({**json.loads(saved.read_text()), "options": {"python": str(trap)}}))
+    shutil.move(space.root / ".behavsel", space.root / "download")
+    shutil.copytree(space.root / "download", space.root / ".behavsel")
+    assert "not trusted" in space.run("select", code=2).stderr
+    assert not (space.root / "sprung").exists()
+
+
+def test_a_damaged_or_newer_saved_run_is_named(space):
+    space.run("cluster", SAMPLES)
+    space.write(".behavsel/cluster.json", '{"format": 99}')
+    assert "format 99" in space.run("select", code=2).stderr
+    space.write(".behavsel/cluster.json", '{"form')
+    assert "damaged" in space.run("select", code=2).stderr

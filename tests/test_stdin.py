@@ -1,0 +1,65 @@
+import sys
+
+SUMS = [
+    "input()\nprint(sum(map(int, input().split())))",
+    "import sys\nprint(sum(map(int, sys.stdin.buffer.read().split()[1:])), end='  \\n\\n')",
+    "n, *a = map(int, open(0).read().split())\nout = open(1, 'w')\nout.write(f'{sum(a):.3f}')",
+    "def main():\n    input()\n    print(sum(map(int, input().split())))\n    exit()\nif __name__ == '__main__':\n    main()",
+    "import os\na = os.read(0, os.fstat(0).st_size).split()\nos.write(1, b'%d' % sum(map(int, a[1:])))\nos._exit(0)",
+    """
+    import functools, sys, threading
+    sys.setrecursionlimit(10**6)
+    threading.stack_size(256 << 20)
+    @functools.cache
+    def down(n): return n and down(n - 1)
+    threading.Thread(target=lambda: print(down(20_000) + sum(map(int, sys.stdin.read().split()[1:])))).start()
+    """,
+    """
+    import atexit, sys
+    sys.setrecursionlimit(10**6)
+    def down(n): return n and down(n - 1)
+    atexit.register(print, down(200_000) + sum(map(int, sys.stdin.read().split()[1:])))
+    """,
+]
+CASES = '[{stdin: "3\\n1 2 3\\n", expect: 6}, {stdin: "2\\n5 7\\n"}]'
+
+
+def test_the_usual_contest_idioms_all_agree(space):
+    folder = space.candidates(*SUMS, "print(6)", "print(6); exit(1)", "print(6", inputs=CASES)
+    document = space.json("select", folder, "--stdin")
+    assert document["clusters"][0]["members"] == list(range(len(SUMS)))
+    assert [it["signature"][0] for it in document["clusters"][1:]] == [
+        "'6'",
+        "error:SystemExit",
+        "error:LoadError",
+    ]
+
+
+def test_a_folder_of_in_and_out_files_serves_as_inputs(space):
+    space.write("cases/1.in", "2\r\n1 1\r\n")
+    space.write("cases/1.out", "2\r\n")
+    assert (
+        space.run("select", space.candidates("print(3)", SUMS[0]), "--stdin", "--inputs", "cases").stdout
+        == "1\n"
+    )
+
+
+def test_inner_spacing_line_breaks_and_long_outputs_count(space):
+    prints = ["'1 2'", "'1  2'", "'1\\n2'", "'01 2'", "*range(10**5)", "*range(10**5 - 1), 0"]
+    folder = space.candidates(*(f"print({it})" for it in prints), inputs='[{stdin: ""}]')
+    assert len(space.clusters(folder, "--stdin")) == len(prints)
+
+
+def test_generated_input_keeps_its_counts_true(space):
+    checker = "n = int(input())\na = list(map(int, input().split()))\nassert len(a) == n\nprint(sum(a))"
+    folder = space.candidates(checker, checker.replace("sum(a)", "sum(set(a))"), inputs=CASES)
+    document = space.json("cluster", folder, "--stdin", "--extra", 30)
+    assert len(document["inputs"]) == 32
+    assert [it["members"] for it in document["clusters"]] == [[0], [1]]
+    assert not any(output.startswith("error") for output in document["clusters"][0]["signature"])
+
+
+def test_another_interpreter_is_sent_the_source(space):
+    folder = space.candidates(SUMS[0], "print(", inputs=CASES)
+    signatures = space.signatures(folder, "--stdin", "--python", sys.executable)
+    assert (signatures[0], signatures[1][0]) == (["'6'", "'12'"], "error:LoadError")
