@@ -1,4 +1,4 @@
-"""Checks the programs of a work file with EvalPlus's runner, spread over two workers as its evaluator does."""
+"""Checks the programs of a work file with EvalPlus's runner, on two workers as its evaluator does."""
 
 import pickle
 import sys

@@ -125,3 +125,10 @@ def test_a_damaged_or_newer_saved_run_is_named(space):
     assert "format 99" in space.run("select", code=2).stderr
     space.write(".behavsel/cluster.json", '{"form')
     assert "damaged" in space.run("select", code=2).stderr
+
+
+def test_an_output_never_replaces_an_input(space):
+    folder = space.candidates(DOUBLE, inputs="[1, 2]")
+    for option in ("--output", "--save-inputs"):
+        assert "would be lost" in space.run("select", folder, option, "cands/inputs.yaml", code=2).stderr
+    assert (space.root / "cands/inputs.yaml").read_text() == "[1, 2]"

@@ -110,7 +110,7 @@ class _Encoding:
     def whole(self, value: Any) -> Any:
         if type(value) is float or (type(value) is list and _is_flat(value)):
             return value
-        self.waiting: list[tuple[Any, dict[int, int]]] = [(value, {})]
+        self.waiting: list[tuple[Any, dict[int, tuple[int, Any]]]] = [(value, {})]
         parts = []
         for part, self.ancestors in self.waiting:  # noqa: B020
             self.deepest = len(self.ancestors) + _DEEPEST
@@ -125,11 +125,11 @@ class _Encoding:
             return value if kind is list else {_CONTAINERS[kind]: list(value)}
         ancestors = self.ancestors
         if id(value) in ancestors:
-            return {"record": ["cycle", len(ancestors) - ancestors[id(value)], "..."]}
+            return {"record": ["cycle", len(ancestors) - ancestors[id(value)][0], "..."]}
         if len(ancestors) >= self.deepest:
             self.waiting.append((value, dict(ancestors)))
             return {"record": ["part", len(self.waiting) - 1, ""]}
-        ancestors[id(value)] = len(ancestors)
+        ancestors[id(value)] = len(ancestors), value  # Held, so that its id is not given to another.
         plain = self.compound(value, kind)
         del ancestors[id(value)]
         return plain

@@ -8,6 +8,7 @@ from typing import Any
 import typer
 
 from behavsel_cli.cli.options import run_options, source_options, strategy_options
+from behavsel_cli.cli.outputs import check_output
 from behavsel_cli.model.programs import RunSettings
 from behavsel_cli.model.results import Selection
 from behavsel_cli.model.tasks import GENERATED_BY_DEFAULT, Sources, Strategy
@@ -18,7 +19,7 @@ from behavsel_cli.run.memo import Memo
 from behavsel_cli.run.runner import Runner
 from behavsel_cli.workflows import saved
 from behavsel_cli.workflows.selecting import select
-from behavsel_cli.workflows.tasks import load_task
+from behavsel_cli.workflows.tasks import DEFAULT_INPUTS, load_task
 
 # A saved file never decides the isolation, and never starts asking questions.
 _INHERITED = {
@@ -60,6 +61,10 @@ def run_folder(
     folder = Path(earlier.folder) if earlier else folder or Path()
     if earlier:
         notify(f"Continuing from the last `{earlier.command}` run, on {folder}.")
+    read = (sources.inputs or folder / DEFAULT_INPUTS, sources.examples, sources.guesses, sources.reference)
+    for name in ("output", "save_inputs"):
+        if written := context.params.get(name):
+            check_output(Path(written), *read, option=f"--{name.replace('_', '-')}")
     memo = Memo(earlier.results if earlier else None)
     with ProgressBar("programs") as bar, Runner(settings, bar.update, memo) as runner:
         task = load_task(folder, sources)
