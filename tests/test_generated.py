@@ -145,3 +145,11 @@ def test_repeat_marks_candidates_that_disagree_with_themselves(space):
     )
     document = space.json("cluster", space.candidates(*sources, inputs="[1]"), "--repeat", 2)
     assert [candidate["unstable"] for candidate in document["candidates"]] == [False, True, True]
+
+
+def test_consensus_takes_the_most_typical_member_of_a_cluster(space):
+    bodies = ["[x]", "[x]", "(x + 0,)", "(x,)", "(x,)  # again"]
+    folder = space.candidates(*(f"def f(x):\n    return {body}\n" for body in bodies), inputs="[1]")
+    assert space.run("select", folder).stdout == "0\n"
+    done = space.run("select", folder, "--rank", "consensus")
+    assert (done.stdout, "3 solution_3.py *" in done.stderr) == ("3\n", True)

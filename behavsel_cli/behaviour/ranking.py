@@ -30,7 +30,7 @@ def rank(clusters: Sequence[Cluster], inputs: Sequence[Input], method: Rank) -> 
     rejected = sorted((it for it in best_first if it not in chosen), key=lambda it: not it.gives_value)
     agreement = giving[0].size / sum(cluster.size for cluster in clusters) if giving else 0.0
     reason = _why(selectable, clusters, inputs, scores) if selectable else ""
-    return Ranking(selectable, rejected, agreement, reason)
+    return Ranking(selectable, rejected, agreement, reason, by_consensus)
 
 
 def _why(
@@ -46,7 +46,7 @@ def _why(
     if len(scores) > 1:
         guesses = sum(len(item.guesses) for item in inputs)
         borne_out = f", and it bears out {len(winner.guessed)} of {guesses} guesses" if guesses else ""
-        support = f"{scores[winner]:.0%}, next {scores[selectable[1]]:.0%}"
+        support = f"{scores[winner]:.1%}, next {scores[selectable[1]]:.1%}"
         return f"its answers have the most support ({support}){borne_out}"
     if winner is clusters[0]:
         return "it is in the largest cluster"

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
+from functools import partial
 from itertools import count
 from typing import Any
 
@@ -13,6 +14,7 @@ from behavsel_cli.model.results import ALONE
 from behavsel_cli.model.values import Text
 
 EXPECTED_ZERO_ATOL = 1e-12
+_STRIDE = 512
 _WHOLE = frozenset({bool, int})
 _OWN_KEY = frozenset({bool, int, str, type(None)})
 
@@ -111,9 +113,14 @@ def _split_by_numbers(members: list[tuple[Outcome, Flat]], sameness: Sameness) -
     while waiting:
         part, position = waiting.pop()
         lead = part[0][1].numbers
-        if all(flat.numbers == lead for _, flat in part[1:]):
-            position = len(lead)
-        while position < len(lead):
+        while position < len(lead) and len(part) > 1:
+            stop = position + _STRIDE
+            if position % _STRIDE == 0 and all(
+                _plainly_agree(lead[position:stop], flat.numbers[position:stop], sameness)
+                for _, flat in part[1:]
+            ):
+                position = stop
+                continue
             values = [flat.numbers[position] for _, flat in part]
             position += 1
             if values.count(values[0]) < len(values) and len(runs := _close_runs(values, sameness)) > 1:
@@ -122,6 +129,14 @@ def _split_by_numbers(members: list[tuple[Outcome, Flat]], sameness: Sameness) -
         else:
             groups.append([outcome for outcome, _ in part])
     return groups
+
+
+def _plainly_agree(lead: list[Any], other: list[Any], sameness: Sameness) -> bool:
+    """A quick test for long vectors. Floats within a third of the tolerance of one lead are all close."""
+    if lead == other:
+        return True
+    near = partial(math.isclose, rel_tol=min(sameness.rtol, 0.5) / 3, abs_tol=sameness.atol / 3)
+    return len(lead) > 8 and {float} == set(map(type, lead + other)) and all(map(near, lead, other))
 
 
 def _close_runs(values: list[Any], sameness: Sameness) -> list[list[int]]:

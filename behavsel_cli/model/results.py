@@ -36,6 +36,7 @@ class Ranking:
     rejected: list[Cluster]  # Closest first.
     agreement: float
     reason: str  # Why the first pick won.
+    by_consensus: bool
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,10 @@ class Selection:
     @property
     def probing(self) -> bool:
         return self.inputs[0].probe is not None
+
+    def face_of(self, cluster: Cluster) -> Candidate:
+        """The member that was selected, or else the first."""
+        return self.by_index[min(set(self.selected).intersection(cluster.members) or cluster.members)]
 
     @property
     def best_first(self) -> list[Cluster]:

@@ -20,6 +20,7 @@ _UNLESS_SHOWN = {
     Departure.SPACE,
     Departure.SYMBOL,
 }
+_UNLESS_SHOWN_TWICE = {Departure.UNEQUAL_LENGTHS, Departure.PAST_END}
 _ENOUGH_SEEDS = 3
 _NEEDS_ORDER = re.compile(
     r"bisect|binary.?search|\bmid\b|(?:a|the|two|given) sorted (?:array|list|sequence)s?\b", re.I
@@ -43,6 +44,8 @@ class Sense:
 
         self.with_floats = said(_HANDLES_FLOATS)
         self._allowed = _EDGE_CASES | (_UNLESS_SHOWN if seeds < _ENOUGH_SEEDS else set())
+        if seeds == 1:
+            self._allowed |= _UNLESS_SHOWN_TWICE
         if said(_HANDLES_SIGN):
             self._allowed.add(Departure.NEGATIVE)
         if said(_HANDLES_CASE):

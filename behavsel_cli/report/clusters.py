@@ -94,7 +94,9 @@ def _shared_out(room: int, wanted: list[int]) -> list[int]:
 
 
 def _files(selection: Selection, cluster: Cluster, picking: bool) -> Text:
-    listed = cluster.members[: _MOST_FILES if cluster.size <= _MOST_FILES else _MOST_FILES - 1]
+    face = selection.face_of(cluster).index if picking else cluster.members[0]
+    listed = [face, *(index for index in cluster.members[:_MOST_FILES] if index != face)]
+    listed = listed[: _MOST_FILES if cluster.size <= _MOST_FILES else _MOST_FILES - 1]
     lines = [Text(shorten(safe(label(selection.by_index[index])), _LONGEST_LABEL)) for index in listed]
     if picking and listed[0] in selection.selected:
         lines[0] = Text.assemble((lines[0].plain + " *", "bold green"))

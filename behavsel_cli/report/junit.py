@@ -36,7 +36,7 @@ def selection_xml(selection: Selection, min_agreement: float) -> str:
         status: Status = "passed" if cluster in selectable else "skipped"
         trouble = selection_text.first_trouble(selection, cluster)
         said = "Selectable." if cluster in selectable else "Not selectable."
-        first = f"In the cluster of {label(selection.by_index[cluster.members[0]])}."
+        first = f"In the cluster of {label(selection.face_of(cluster))}."
         for index in cluster.members:
             candidate = selection.by_index[index]
             words = ["Selected." if index in selected else said, first, trouble.text if trouble else ""]

@@ -53,7 +53,9 @@ def first_trouble(selection: Selection, cluster: Cluster) -> Trouble | None:
     position = cluster.missed[0] if cluster.missed else next(failed, None)
     if position is None:
         return None
-    candidate, outcome = selection.by_index[cluster.members[0]], cluster.outcomes[position]
+    candidate, outcome = selection.face_of(cluster), cluster.outcomes[position]
+    if outcome.failure:
+        outcome = selection.rows[candidate.index][position]  # Its own message and line.
     item = selection.inputs[position]
     call = shorten(item.call_text(selection.entry, 60), 60)
     if outcome.failure:

@@ -9,13 +9,15 @@ from behavsel_cli.behaviour.grouping import first_of_each
 from behavsel_cli.behaviour.questions import best_question
 from behavsel_cli.behaviour.ranking import contenders, rank
 from behavsel_cli.behaviour.sameness import same_outcomes
+from behavsel_cli.behaviour.typical import typical_member
 from behavsel_cli.errors import NoInputsError, UsageError
 from behavsel_cli.model.inputs import Expectation, Input, Relation, Sameness
 from behavsel_cli.model.outcomes import Kind, Outcome, Row
 from behavsel_cli.model.programs import CallKind
-from behavsel_cli.model.results import Cluster, Question, Reaction, Selection
+from behavsel_cli.model.results import Cluster, Question, Ranking, Reaction, Selection
 from behavsel_cli.model.tasks import GENERATED_BY_DEFAULT, Strategy, Task
 from behavsel_cli.model.values import Unreadable
+from behavsel_cli.run.fingerprint import fingerprint
 from behavsel_cli.run.runner import Runner
 from behavsel_cli.workflows.tasks import run_reference
 
@@ -77,10 +79,22 @@ def select(
         rows=evidence.rows,
         clusters=clusters,
         ranking=ranking,
-        selected=first_of_each((cluster.members for cluster in ranking.selectable), strategy.budget),
+        selected=_picks(task, ranking, evidence, strategy.budget),
         isolation=runner.isolation,
         unstable=_unstable(task, strategy, evidence, runner),
     )
+
+
+def _picks(task: Task, ranking: Ranking, evidence: _Evidence, budget: int) -> list[int]:
+    if not ranking.by_consensus:
+        return first_of_each((cluster.members for cluster in ranking.selectable), budget)
+    programs = {candidate.index: candidate.program for candidate in task.candidates}
+    return [
+        typical_member(
+            {index: fingerprint(programs[index], exact=False) for index in it.members}, evidence.rows
+        )
+        for it in ranking.selectable[:budget]
+    ]
 
 
 def _generated(
