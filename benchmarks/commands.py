@@ -117,7 +117,7 @@ JOBS = {
     "`cluster`, 1,000 inputs x 20 candidates": lambda at, k: table(at, 20, 1000 * k, "cluster"),
     "`cluster`, outputs of 10,000 floats x 20 x 5": lambda at, k: on_folder(
         at,
-        functions(20, [f"return [x * 0.1 + {{0}} % 3 + len(a) for x in range({10_000 * k})]"]),
+        functions(20, [f"n = {{0}}; return [x * 0.1 + n % 3 + len(a) for x in range({10_000 * k})]"]),
         lists(5),
         "cluster",
     ),
@@ -163,7 +163,7 @@ def main():
         for scale, repeats in ((1, 3), (10, 1)):
             shutil.rmtree(folder)
             folder.mkdir()
-            costs.append(cost(job(folder, scale), cwd=folder, repeats=repeats))
+            costs.append(cost(job(folder, scale), cwd=folder, repeats=repeats, codes=(int(job is diff),)))
         small, large = costs
         print(
             f"| {name} | {small.seconds:.2f} | {small.seconds / bare:.0f} | {large.seconds:.2f} "

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from behavsel_cli.model.values import Alias, Array, Effects, Record, Table, Text, Unreadable
@@ -16,7 +17,7 @@ class UnreadableError(Exception):
 
 class Flat(NamedTuple):
     shape: str
-    numbers: list[Any]
+    numbers: Sequence[Any]
 
     def order(self) -> tuple[str, list[Any]]:
         return self.shape, [math.inf if number != number else number for number in self.numbers]
@@ -29,6 +30,8 @@ def trimmed(text: str) -> str:
 
 def flatten(value: Any, strict: bool = False, unordered: bool = False) -> Flat:
     """`strict` tells sequences apart as Python's == does; `unordered` applies to the outermost one."""
+    if type(value) is Array and type(value.items) is not list and not (strict or unordered):
+        return Flat(_array_shape(value), value.items)  # Millions of pixels stay packed.
     shape: list[str] = []
     numbers: list[Any] = []
     flattener = _Flattener(shape, numbers, strict)
@@ -45,6 +48,13 @@ def bare(value: Any) -> Any:
     while type(value) is Alias:
         value = value.content
     return value.nested() if type(value) is Array else value
+
+
+def _array_shape(array: Array) -> str:
+    shape = "#"
+    for size in reversed(array.shape):
+        shape = f"[{shape * size}]"
+    return shape
 
 
 class _Flattener:
@@ -120,10 +130,7 @@ class _Flattener:
         if type(array.items) is list and not _REAL.issuperset(map(type, array.items)):
             self.add(array.nested())
             return
-        shape = "#"
-        for size in reversed(array.shape):
-            shape = f"[{shape * size}]"
-        self._shape.append(shape)
+        self._shape.append(_array_shape(array))
         self._numbers += array.items
 
     def _add_text(self, text: str) -> None:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
 from itertools import count
 from typing import Any
@@ -131,12 +131,18 @@ def _split_by_numbers(members: list[tuple[Outcome, Flat]], sameness: Sameness) -
     return groups
 
 
-def _plainly_agree(lead: list[Any], other: list[Any], sameness: Sameness) -> bool:
+def _plainly_agree(lead: Sequence[Any], other: Sequence[Any], sameness: Sameness) -> bool:
     """A quick test for long vectors. Floats within a third of the tolerance of one lead are all close."""
-    if lead == other:
+    if lead == other or (type(lead) is not type(other) and list(lead) == list(other)):
         return True
     near = partial(math.isclose, rel_tol=min(sameness.rtol, 0.5) / 3, abs_tol=sameness.atol / 3)
-    return len(lead) > 8 and {float} == set(map(type, lead + other)) and all(map(near, lead, other))
+    return len(lead) > 8 and _only_floats(lead) and _only_floats(other) and all(map(near, lead, other))
+
+
+def _only_floats(numbers: Sequence[Any]) -> bool:
+    return {float} == set(
+        map(type, numbers if type(numbers) is list else numbers[:1])
+    )  # Packed ones are alike.
 
 
 def _close_runs(values: list[Any], sameness: Sameness) -> list[list[int]]:

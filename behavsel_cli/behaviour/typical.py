@@ -21,7 +21,7 @@ def typical_member(programs: Mapping[int, Hashable], rows: Mapping[int, Row]) ->
     return min(programs, key=lambda index: (-alike[types[programs[index]]], -copies[programs[index]], index))
 
 
-def _type(value: Any) -> Hashable:
+def _type(value: Any) -> Any:
     if type(value) in (list, tuple) and value:
         return type(value), type(value[0])
     return value.name if type(value) is Alias else type(value)

@@ -60,7 +60,8 @@ def build_app(wanted: list[str]) -> typer.Typer:
         epilog="Example: behavsel cluster sample_candidates && behavsel select --budget 2",
     )
     app.callback()(_root)
-    for name in [name for name in COMMANDS if name in wanted] or COMMANDS:
+    asked = [name for name in COMMANDS if name in wanted]
+    for name in asked if asked or wanted == ["--version"] else COMMANDS:
         module = import_module(f"behavsel_cli.cli.{name}")
         app.command(name, epilog=f"Example: {module.EXAMPLE}")(_guarded(module.command))
     return app

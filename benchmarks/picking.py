@@ -1,0 +1,141 @@
+"""How well behavsel picks and exposes, on pools of labelled programs.
+
+    python benchmarks/picking.py POOL [SETTING...]
+
+A pool is a folder of `samples.jsonl.gz` (task_id, solution), `tasks.jsonl.gz` (task_id, entry_point,
+examples, guesses) and `answers.jsonl.gz` (task_id, labels, reference).
+"""
+
+import argparse
+import ast
+import json
+import subprocess
+import tempfile
+import time
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from statistics import mean
+
+from measure import BEHAVSEL, batch_command, cost, load_pool
+
+SETTINGS = {
+    "inputs": (["inputs"], []),
+    "guesses": (["guesses"], []),
+    "examples": (["examples"], []),
+    "ask": (["examples", "reference"], ["--ask", 3]),
+}
+LEVELS = [0, 0.2, 0.4, 0.6, 0.8, 1.01]
+
+
+def right(task, index):
+    return task["labels"][index] == "1"
+
+
+def percent(shares):
+    return f"{100 * mean(shares):.1f}"
+
+
+class Scorer:
+    def __init__(self, tasks, folder):
+        self.tasks, self.folder = tasks, folder
+        for task in tasks:
+            task["inputs"] = [ast.unparse(ast.parse(line).body[0].test.left) for line in task["examples"]]
+
+    def pick(self, fields, *options):
+        seconds = cost(batch_command(self.folder, self.tasks, fields, *options), codes=(0,)).seconds
+        lines = map(json.loads, (self.folder / "picks.jsonl").read_text().splitlines())
+        by_task = {line["task_id"]: line for line in lines}
+        return [by_task[task["task_id"]] for task in self.tasks], seconds
+
+    @cached_property
+    def passing(self):
+        """For each task, the programs that load and pass its examples; with no examples, all of them."""
+        lines, _ = self.pick(["examples"], "--extra", 0, "--rank", "size", "--budget", 10**6)
+        return [
+            {index for members in line["clusters"] if members[0] in line["selected"] for index in members}
+            if line["status"] == "ok"
+            else set(range(len(task["programs"]) * (not task["examples"])))
+            for task, line in zip(self.tasks, lines, strict=True)
+        ]
+
+    def score(self, setting):
+        fields, options = SETTINGS[setting]
+        lines, seconds = self.pick(fields, "--extra", 100, *options)
+        pairs = list(zip(self.tasks, lines, strict=True))
+        print(
+            f"{setting}: pass@1 {percent(right(task, line['selected'][0]) for task, line in pairs)} in {seconds:.0f} s"
+        )
+        if setting != "ask":
+            allowed = self.passing if setting == "examples" else [set()] * len(pairs)
+            largest = (
+                right(task, next((it[0] for it in line["clusters"] if not kept or it[0] in kept), 0))
+                for (task, line), kept in zip(pairs, allowed, strict=True)
+            )
+            print(f"  largest cluster {percent(largest)}")
+        if setting == "examples":
+            shares = (
+                mean([right(task, index) for index in kept] or [0])
+                for task, kept in zip(self.tasks, self.passing, strict=True)
+            )
+            print(f"  filter alone {percent(shares)}")
+        for low, high in pairwise(LEVELS):
+            level = [
+                right(task, line["selected"][0]) for task, line in pairs if low <= line["agreement"] < high
+            ]
+            print(f"  agreement from {low:.0%}: right in {sum(level)} of {len(level)}")
+
+    def expose(self):
+        """Runs `diff` on the distinct programs that pass the examples."""
+        verdicts, seconds = {False: [], True: []}, 0
+        for task, kept in zip(self.tasks, self.passing, strict=True):
+            if not (task["examples"] and kept):
+                continue
+            folder = Path(tempfile.mkdtemp(dir=self.folder))
+            for source, index in {task["programs"][index]: index for index in sorted(kept)}.items():
+                (folder / f"solution_{index}.py").write_text(source, encoding="utf-8")
+            (folder / "reference.py").write_text(task["reference"], encoding="utf-8")
+            (folder / "examples.txt").write_text("\n".join(task["examples"]), encoding="utf-8")
+            words = [
+                "diff",
+                "reference.py",
+                ".",
+                "--examples",
+                "examples.txt",
+                "--entry",
+                task["entry_point"],
+            ]
+            start = time.perf_counter()
+            done = subprocess.run([BEHAVSEL, *words, "--json"], cwd=folder, stdout=subprocess.PIPE)
+            seconds += time.perf_counter() - start
+            for finding in json.loads(done.stdout)["candidates"]:
+                verdicts[right(task, finding["index"])].append(finding["verdict"] == "differs")
+        print(
+            f"expose: wrong exposed {percent(verdicts[False])}, labelled-correct flagged {percent(verdicts[True])}, "
+            f"{seconds / sum(map(len, verdicts.values())):.3f} s a candidate"
+        )
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("pool", type=Path)
+    parser.add_argument(
+        "settings", nargs="*", default=[*SETTINGS, "expose"], help=f"{', '.join(SETTINGS)}, expose"
+    )
+    options = parser.parse_args()
+    tasks = load_pool(options.pool)
+    print(f"random pick {percent(task['labels'].count('1') / len(task['labels']) for task in tasks)}")
+    print(f"best possible {percent('1' in task['labels'] for task in tasks)}")
+    with tempfile.TemporaryDirectory() as folder:
+        scorer = Scorer(tasks, Path(folder))
+        for setting in options.settings:
+            if setting == "expose":
+                scorer.expose()
+            elif setting != "guesses" or any(task["guesses"] for task in tasks):
+                scorer.score(setting)
+
+
+if __name__ == "__main__":
+    main()
