@@ -10,7 +10,7 @@ from behavsel_cli.model.results import Question, Reaction
 from behavsel_cli.model.tasks import Task
 from behavsel_cli.model.values import counted
 from behavsel_cli.report.progress import ProgressBar
-from behavsel_cli.report.text import expectation_text, notify
+from behavsel_cli.report.text import expectation_text, notify, stdin_lines
 from behavsel_cli.run.runner import Runner
 from behavsel_cli.workflows.answers import save_answer, typed_answer
 from behavsel_cli.workflows.selecting import Oracle, reference_oracle
@@ -41,7 +41,10 @@ def oracle_for(task: Task, runner: Runner, bar: ProgressBar, answers_file: Path 
 
 def _ask_user(question: Question, entry: str | None) -> Expectation | Reaction:
     choices = dict(zip(_LETTERS, question.answers, strict=False))
-    notify(f"\nWhat should {question.input.call_text(entry, 1000)} give?")
+    if lines := stdin_lines(question.input):
+        notify("\n".join(["", *lines, "What should it print?"]))
+    else:
+        notify(f"\nWhat should {question.input.call_text(entry, 1000)} give?")
     for letter, (outcome, count) in choices.items():
         notify(f"  {letter}) {outcome.text(200)}   ({counted(count, 'candidate')})")
     while True:

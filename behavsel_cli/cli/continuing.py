@@ -8,18 +8,18 @@ from typing import Any
 import typer
 
 from behavsel_cli.cli.options import run_options, source_options, strategy_options
-from behavsel_cli.cli.outputs import check_output
+from behavsel_cli.cli.outputs import check_outputs
 from behavsel_cli.model.programs import RunSettings
 from behavsel_cli.model.results import Selection
 from behavsel_cli.model.tasks import GENERATED_BY_DEFAULT, Sources, Strategy
-from behavsel_cli.report.hints import shared_trouble
+from behavsel_cli.report.hints import misread_inputs, shared_trouble
 from behavsel_cli.report.progress import ProgressBar
 from behavsel_cli.report.text import notify
 from behavsel_cli.run.memo import Memo
 from behavsel_cli.run.runner import Runner
 from behavsel_cli.workflows import saved
 from behavsel_cli.workflows.selecting import select
-from behavsel_cli.workflows.tasks import DEFAULT_INPUTS, load_task
+from behavsel_cli.workflows.tasks import load_task
 
 # A saved file never decides the isolation, and never starts asking questions.
 _INHERITED = {
@@ -61,13 +61,13 @@ def run_folder(
     folder = Path(earlier.folder) if earlier else folder or Path()
     if earlier:
         notify(f"Continuing from the last `{earlier.command}` run, on {folder}.")
-    read = (sources.inputs or folder / DEFAULT_INPUTS, sources.examples, sources.guesses, sources.reference)
-    for name in ("output", "save_inputs"):
-        if written := context.params.get(name):
-            check_output(Path(written), *read, option=f"--{name.replace('_', '-')}")
+    for name in ("reference", "save_answers"):
+        if not strategy.ask and getattr(context.get_parameter_source(name), "name", "") == "COMMANDLINE":
+            notify(f"--{name.replace('_', '-')} is for questions, and none are asked without --ask N.")
     memo = Memo(earlier.results if earlier else None)
     with ProgressBar("programs") as bar, Runner(settings, bar.update, memo) as runner:
         task = load_task(folder, sources)
+        check_outputs(context.params, sources, task, folder)
         for notice in task.notices:
             notify(notice)
         oracle = None
@@ -82,7 +82,7 @@ def run_folder(
             if not memo.missed
             else "Ran the candidates again."
         )
-    for hint in shared_trouble(selection.rows.values()):
+    for hint in (*shared_trouble(selection.rows.values()), *misread_inputs(selection)):
         notify(hint)
     if context.info_name != "show":
         _save(context, folder, memo, selection)

@@ -6,6 +6,7 @@ import typer
 
 from behavsel_cli.cli import options
 from behavsel_cli.cli.groups import with_groups
+from behavsel_cli.cli.outputs import check_outputs
 from behavsel_cli.cli.reports import Reports, report_options
 from behavsel_cli.errors import UsageError
 from behavsel_cli.model.differences import Verdict
@@ -30,6 +31,7 @@ EXAMPLE = "behavsel diff sample_candidates/solution_0.py sample_candidates/solut
     without=("reference", "budget", "rank", "ask", "repeat"),
 )
 def command(
+    context: typer.Context,
     *,
     reference: Annotated[Path, typer.Argument(metavar="REFERENCE.py", help="The program that is right.")],
     target: Annotated[Path, typer.Argument(metavar="TARGET", help="A program, or a folder of candidates.")],
@@ -44,11 +46,17 @@ def command(
     reports: Reports,
     settings: RunSettings,
 ) -> None:
-    """Find and shrink inputs on which candidates depart from a reference. Exits 1 if any does."""
+    """Find inputs on which candidates depart from a reference.
+
+    It generates 500 inputs unless --extra or --domain says otherwise, shrinks those that differ,
+    and exits 1 if any does.
+    """
     if (sources.driver and (domain or strategy.extra)) or (sources.stdin and domain):
         raise UsageError("--domain is for functions, and with --driver the probes are the only inputs.")
+    sources = replace(sources, reference=reference)
     with ProgressBar("programs") as bar, Runner(settings, bar.update) as runner:
-        task = load_task(target, replace(sources, reference=reference))
+        task = load_task(target, sources)
+        check_outputs(context.params, sources, task, target)
         for notice in task.notices:
             notify(notice)
         result = diff(task, strategy, domain or (), max_inputs, runner)

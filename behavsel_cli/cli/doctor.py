@@ -12,7 +12,7 @@ EXAMPLE = "behavsel doctor"
 
 @with_groups(settings=options.run_options, without=("timeout", "full_timeouts", "memory", "jobs", "seed"))
 def command(*, json: options.Json = False, settings: RunSettings) -> None:
-    """Try the sandbox, and say which isolation and extras work here."""
+    """Try the sandbox, and say which isolation and extras work."""
     health = examine(settings)
     if json:
         print(health_document(health))

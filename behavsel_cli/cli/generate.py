@@ -85,7 +85,7 @@ def command(
     reports: Reports,
     settings: RunSettings,
 ) -> None:
-    """Have a model write, fix and improve scripts, and show how far they agree.
+    """Have a model write, fix and improve scripts.
 
     With --entry it writes solution_*.py functions for `cluster`, tried on --inputs and --examples.
     """

@@ -57,14 +57,18 @@ def build_app(wanted: list[str]) -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},
-        epilog="Example: behavsel cluster sample_candidates && behavsel select --budget 2",
+        epilog=_example("behavsel cluster sample_candidates && behavsel select --budget 2"),
     )
     app.callback()(_root)
     asked = [name for name in COMMANDS if name in wanted]
     for name in asked if asked or wanted == ["--version"] else COMMANDS:
         module = import_module(f"behavsel_cli.cli.{name}")
-        app.command(name, epilog=f"Example: {module.EXAMPLE}")(_guarded(module.command))
+        app.command(name, epilog=_example(module.EXAMPLE))(_guarded(module.command))
     return app
+
+
+def _example(line: str) -> str:
+    return f"\b\nExample: {line}"  # The mark keeps the line whole, so that it can be pasted.
 
 
 def _guarded(command: Callable[..., None]) -> Callable[..., None]:
@@ -94,7 +98,9 @@ def _run() -> int:
     except KeyboardInterrupt:
         return 130
     except BehavselError as error:
-        notify(f"Error: {error}")
+        from behavsel_cli.report.hints import demos_advice
+
+        notify("\n".join([f"Error: {error}", *demos_advice(str(error))]))
         return error.exit_code
     except OSError as error:
         _discard_output()

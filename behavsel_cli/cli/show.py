@@ -39,7 +39,10 @@ def command(
     json: options.Json = False,
     settings: RunSettings,
 ) -> None:
-    """Show one candidate in full: outcomes, tracebacks, printed text, and a diff against the first pick."""
+    """Show one candidate in full.
+
+    That is its outcomes, tracebacks and printed text, and a diff against the first pick.
+    """
     earlier = continued_run(context)
     if not earlier and not folder:
         raise UsageError(

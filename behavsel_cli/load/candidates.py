@@ -78,7 +78,9 @@ def load_listed(folder: Path, entries: Iterable[tuple[int, os.DirEntry[str]]], g
 
 def load_candidate(path: Path, index: int = 0) -> Candidate:
     """A file that the user named."""
-    if not os.path.exists(path) or os.path.isdir(path):
+    if os.path.isdir(path):
+        raise UsageError(f"{path}: that is a folder, where one Python file is needed")
+    if not os.path.exists(path):
         raise UsageError(f"{path}: there is no such file")
     return _Pool().from_file(index, path)
 

@@ -2,9 +2,12 @@
 
 import json
 import os
+import re
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from textwrap import dedent, indent
 from typing import Any
 
 from behavsel_cli.errors import UsageError
@@ -18,7 +21,14 @@ from behavsel_cli.load.text import read_text
 from behavsel_cli.model.inputs import Expectation, Input, Relation
 from behavsel_cli.model.values import render
 
-__all__ = ["InputsFile", "dump_inputs", "inputs_from_items", "load_inputs"]
+__all__ = [
+    "JSON_SUFFIXES",
+    "InputsFile",
+    "dump_inputs",
+    "inputs_from_items",
+    "load_inputs",
+    "with_input_added",
+]
 
 _FILE_KEYS = ("entry", "inputs")
 _ITEM_KEYS = ("args", "kwargs", "call", "stdin", "expect", "raises")
@@ -29,6 +39,8 @@ _EXCLUSIVE_KEYS = [
 ]
 _STAND_IN_NAMES = ("f", "candidate")  # A call by these names is a call of the entry, whatever it is named.
 _ANSWER_SUFFIXES = (".out", ".ans")
+_JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
+JSON_SUFFIXES = (".json", *_JSON_LINES_SUFFIXES)
 _NOTHING = ("", "null", "~")
 
 
@@ -45,7 +57,7 @@ def load_inputs(path: Path, stdin: bool = False) -> InputsFile:
         return InputsFile(None, _contest_cases(path), frozenset())
     file, reader = str(path), _Reader(stdin)
     items: Iterable[Node]
-    if path.suffix.lower() in (".jsonl", ".ndjson"):
+    if path.suffix.lower() in _JSON_LINES_SUFFIXES:
         items = read_json_lines(read_text(path), file)
     elif path.suffix.lower() == ".json":
         items = reader.open(read_json(read_text(path), file))
@@ -58,6 +70,23 @@ def load_inputs(path: Path, stdin: bool = False) -> InputsFile:
         with _Located(item.place):
             reader.add(item)
     return reader.finish()
+
+
+def with_input_added(path: Path, item: Input, entry: str | None) -> str:
+    """A YAML file's text with one more input. Its comments stay if it ends in a list of dashes."""
+    from behavsel_cli.load.yaml_nodes import read_yaml
+
+    earlier = load_inputs(path, item.stdin is not None).inputs if path.exists() else []
+    text = read_text(path).rstrip("\r\n") + "\n" if earlier else ""
+    if indents := re.findall(r"^( *)- ", text, re.MULTILINE):
+        added = dedent(dump_inputs([item], entry).partition("inputs:\n")[2])
+        text += indent(added, min(indents))
+        reader = _Reader(item.stdin is not None)
+        with suppress(UsageError):
+            document = read_yaml(text, str(path), reader.literals)
+            if document and len(list(reader.open(document))) == len(earlier) + 1:
+                return text
+    return dump_inputs([*earlier, item], entry)
 
 
 def inputs_from_items(items: Sequence[Any], place: str, stdin: bool = False) -> InputsFile:

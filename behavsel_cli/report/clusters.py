@@ -1,5 +1,6 @@
 """The table of clusters, and the lines under it."""
 
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from textwrap import fill
@@ -12,12 +13,20 @@ from behavsel_cli.model.results import Cluster, Selection
 from behavsel_cli.model.values import counted, shorten
 from behavsel_cli.report.probes import symptoms
 from behavsel_cli.report.selection_text import first_trouble, headline, verdict_lines
-from behavsel_cli.report.terminal import console, new_table, text
-from behavsel_cli.report.text import label, safe, source_line
+from behavsel_cli.report.terminal import console, new_table, paragraph, text
+from behavsel_cli.report.text import (
+    STDIN_MARGIN,
+    expectation_text,
+    label,
+    safe,
+    short_label,
+    source_line,
+    stdin_lines,
+)
 
 _MOST_CLUSTERS, _MOST_FILES, _MOST_NOTES = 12, 3, 6
 _LONGEST_LABEL, _NARROWEST_OUTPUT, _NARROWEST_PROBE = 26, 15, 26
-_MOST_SYMPTOMS = 3
+_MOST_SYMPTOMS, _MOST_LINES, _LONGEST_WORD = 3, 7, 24
 
 
 def show_clusters(selection: Selection, picking: bool) -> None:
@@ -31,9 +40,9 @@ def show_clusters(selection: Selection, picking: bool) -> None:
         lines.append(
             text(f"… and {counted(len(rest), 'more cluster')} with {hidden}; --json lists them all.")
         )
-    notes = list((_probe_notes if selection.probing else _notes)(selection, shown))
+    notes = list(_probe_notes(selection, shown) if selection.probing else _notes(selection, shown, out.width))
     lines += [Text(), *notes, Text()] if notes else [Text()]
-    out.print(*lines, *map(text, verdict_lines(selection, picking)), sep="\n")
+    out.print(*lines, *(paragraph(line, out.width) for line in verdict_lines(selection, picking)), sep="\n")
 
 
 def _table(selection: Selection, shown: list[Cluster], picking: bool, width: int) -> Iterator[Table | Text]:
@@ -41,13 +50,25 @@ def _table(selection: Selection, shown: list[Cluster], picking: bool, width: int
     files_width = max(len("Candidates"), *(len(line) for cell in files for line in cell.plain.split("\n")))
     room = max(width - files_width - 8, _NARROWEST_OUTPUT)
     positions = _columns(selection, shown, room)
-    widths = _shared_out(room, [_wanted_width(selection, shown, position) for position in positions])
+    widths = _shared_out(room, [_widths(selection, shown, position) for position in positions])
+    named = all(
+        len(_heading(selection, position, 60).partition(" ")[0]) <= allowed
+        for position, allowed in zip(positions, widths, strict=True)
+    )
     table = new_table()
     table.add_column("Size", justify="right")
     table.add_column("Candidates", no_wrap=True)
     for position, allowed in zip(positions, widths, strict=True):
-        call = shorten(selection.inputs[position].call_text(selection.entry, 4 * allowed), 4 * allowed)
-        table.add_column(text(call), overflow="fold", width=allowed)
+        table.add_column(
+            text(_heading(selection, position, 4 * allowed, named)), overflow="fold", width=allowed
+        )
+    examples = [selection.inputs[position].examples for position in positions]
+    if any(examples):
+        wanted = (
+            text(expectation_text(found[0], 2 * allowed) if found else "", "green")
+            for found, allowed in zip(examples, widths, strict=True)
+        )
+        table.add_row("", text("expected", "green"), *wanted)
     for cluster, cell in zip(shown, files, strict=True):
         outputs = [
             _output(cluster, position, 2 * allowed)
@@ -63,10 +84,9 @@ def _table(selection: Selection, shown: list[Cluster], picking: bool, width: int
 
 def _columns(selection: Selection, shown: list[Cluster], room: int) -> list[int]:
     """All the inputs if they fit, and otherwise the most telling ones."""
-    narrowest = _NARROWEST_PROBE if selection.probing else _NARROWEST_OUTPUT
 
     def fits(positions: list[int]) -> bool:
-        needed = (min(_wanted_width(selection, shown, position), narrowest) + 2 for position in positions)
+        needed = (_widths(selection, shown, position)[0] + 2 for position in positions)
         return len(positions) <= room // 3 and sum(needed) <= room + 2
 
     everything = list(range(len(selection.inputs)))
@@ -81,15 +101,30 @@ def _columns(selection: Selection, shown: list[Cluster], room: int) -> list[int]
     return sorted(telling)
 
 
-def _wanted_width(selection: Selection, shown: list[Cluster], position: int) -> int:
-    heading = selection.inputs[position].call_text(selection.entry, 60)
-    return max(len(heading), *(len(_output(cluster, position, 60)) for cluster in shown))
+def _heading(selection: Selection, position: int, limit: int, named: bool = True) -> str:
+    """The headline has the entry's name, so a heading can do without one that would be broken."""
+    item = selection.inputs[position]
+    if lines := [line.removeprefix(STDIN_MARGIN) for line in stdin_lines(item)[1:]]:
+        kept = lines if len(lines) <= _MOST_LINES else [*lines[: _MOST_LINES - 1], "…"]
+        return "\n".join(shorten(line, limit // 2) for line in kept)
+    return shorten(item.call_text(selection.entry if named else "…", limit), limit)
 
 
-def _shared_out(room: int, wanted: list[int]) -> list[int]:
-    widths = list(wanted)
+def _widths(selection: Selection, shown: list[Cluster], position: int) -> tuple[int, int]:
+    """The least that reads well, which keeps numbers and the names of errors whole, and the most of use."""
+    outputs = [_output(cluster, position, 60).plain for cluster in shown]
+    outputs += [expectation_text(example) for example in selection.inputs[position].examples[:1]]
+    wanted = max(map(len, [*_heading(selection, position, 60).split("\n"), *outputs]))
+    words = (len(word) for output in outputs for word in output.split() if len(word) <= _LONGEST_WORD)
+    narrowest = _NARROWEST_PROBE if selection.probing else _NARROWEST_OUTPUT
+    return min(wanted, max([narrowest, *words])), wanted
+
+
+def _shared_out(room: int, ranges: list[tuple[int, int]]) -> list[int]:
+    widths = [wanted for _, wanted in ranges]
     while sum(widths) + 2 * (len(widths) - 1) > room and max(widths) > 1:
-        widths[widths.index(max(widths))] -= 1
+        widest = max(range(len(widths)), key=lambda at: (widths[at] > ranges[at][0], widths[at]))
+        widths[widest] -= 1
     return widths
 
 
@@ -97,7 +132,7 @@ def _files(selection: Selection, cluster: Cluster, picking: bool) -> Text:
     face = selection.face_of(cluster).index if picking else cluster.members[0]
     listed = [face, *(index for index in cluster.members[:_MOST_FILES] if index != face)]
     listed = listed[: _MOST_FILES if cluster.size <= _MOST_FILES else _MOST_FILES - 1]
-    lines = [Text(shorten(safe(label(selection.by_index[index])), _LONGEST_LABEL)) for index in listed]
+    lines = [Text(short_label(selection.by_index[index], _LONGEST_LABEL)) for index in listed]
     if picking and listed[0] in selection.selected:
         lines[0] = Text.assemble((lines[0].plain + " *", "bold green"))
     if cluster.size > len(listed):
@@ -129,10 +164,15 @@ def _probe_notes(selection: Selection, shown: list[Cluster]) -> Iterator[Text]:
         yield text(f"Values are set against {label(best)}. `behavsel show INDEX` has the rest.", "dim")
 
 
-def _notes(selection: Selection, shown: list[Cluster]) -> Iterator[Text]:
+def _notes(selection: Selection, shown: list[Cluster], width: int) -> Iterator[Text]:
     for trouble in islice(
         filter(None, (first_trouble(selection, cluster) for cluster in shown)), _MOST_NOTES
     ):
-        yield text(f"{label(trouble.candidate)}: {safe(trouble.text)}")
+        yield paragraph(f"{label(trouble.candidate)}: {trouble.text}", width)
         if line := source_line(trouble.candidate, trouble.line):
             yield text(f"    {shorten(safe(line), 74)}", "dim")
+    unloaded = (selection.rows[at][0] for cluster in shown if not cluster.loads for at in cluster.members)
+    causes = Counter(shorten(it.failure.message.partition(":")[0], 40) for it in unloaded if it.failure)
+    if len(causes) > 1:
+        tally = ", ".join(f"{cause} ({count})" for cause, count in causes.most_common(_MOST_NOTES))
+        yield paragraph(f"Why candidates do not load: {tally}. `behavsel show INDEX` has each.", width)

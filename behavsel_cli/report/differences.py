@@ -8,7 +8,7 @@ from behavsel_cli.model.outcomes import Kind
 from behavsel_cli.model.programs import Candidate
 from behavsel_cli.model.values import counted
 from behavsel_cli.report.documents import document
-from behavsel_cli.report.text import frame_lines, labels, outcome_text, safe
+from behavsel_cli.report.text import frame_lines, labels, outcome_text, safe, stdin_lines
 
 _MOST_GROUPS, _LONGEST_VALUE = 20, 300
 
@@ -76,12 +76,12 @@ def cut_short_text(result: Differences, group: list[Finding]) -> str:
 
 
 def show_differences(result: Differences) -> None:
-    from behavsel_cli.report.terminal import console, text
+    from behavsel_cli.report.terminal import console, paragraph, text
 
     out = console()
     groups = result.alike()
     for group in groups[:_MOST_GROUPS]:
-        out.print(text(f"Differs: {labels([finding.candidate for finding in group])}", "bold red"))
+        out.print(paragraph(f"Differs: {labels([it.candidate for it in group])}", out.width, "bold red"))
         for line in finding_lines(group[0], result.entry):
             out.print(text(f"  {line}"), soft_wrap=True)
         out.print()
@@ -91,7 +91,9 @@ def show_differences(result: Differences) -> None:
         )
     for group in not_differing(result):
         style = "green" if group[0].verdict is Verdict.NO_DIFFERENCE_FOUND else "yellow"
-        out.print(text(f"{verdict_text(group[0])}: {labels([it.candidate for it in group])}", style))
+        out.print(
+            paragraph(f"{verdict_text(group[0])}: {labels([it.candidate for it in group])}", out.width, style)
+        )
         if note := cut_short_text(result, group):
             out.print(text(f"  {note}"))
     if any(finding.probes for finding in result.findings):
@@ -101,7 +103,7 @@ def show_differences(result: Differences) -> None:
             if probe.expected.failure:
                 why = f"The reference fails {probe.input.probe}: {outcome_text(probe.expected, 100)}"
                 out.print(text(safe(why), "dim"), soft_wrap=True)
-    out.print(text(boundary_text(result)))
+    out.print(paragraph(boundary_text(result), out.width))
 
 
 def finding_lines(finding: Finding, entry: str | None) -> Iterator[str]:
@@ -112,7 +114,7 @@ def finding_lines(finding: Finding, entry: str | None) -> Iterator[str]:
 
 
 def _contrast_lines(contrast: Contrast, candidate: Candidate, entry: str | None) -> Iterator[str]:
-    yield contrast.input.call_text(entry, _LONGEST_VALUE)
+    yield from stdin_lines(contrast.input) or [contrast.input.call_text(entry, _LONGEST_VALUE)]
     if not contrast.expected.failure:
         yield f"  reference: {contrast.expected.text(_LONGEST_VALUE)}"
     yield f"  candidate: {outcome_text(contrast.got, _LONGEST_VALUE)}"

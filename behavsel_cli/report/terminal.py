@@ -1,6 +1,8 @@
 """Rich pieces that every terminal report shares."""
 
 import os
+import re
+from textwrap import fill
 
 from rich import box
 from rich.console import Console
@@ -23,6 +25,13 @@ def console(stderr: bool = False) -> Console:
 
 def text(content: str, style: str = "") -> Text:
     return Text(safe(content, keep="\n"), style)
+
+
+def paragraph(content: str, width: int, style: str = "") -> Text:
+    """Wrapped with a hanging indent, and never between an index and its file."""
+    joined = re.sub(r"\b(\d+) (?=\S+\.\w)", "\\1\N{NO-BREAK SPACE}", safe(content))
+    wrapped = fill(joined, width, subsequent_indent="  ", break_on_hyphens=False)
+    return Text(wrapped.replace("\N{NO-BREAK SPACE}", " "), style)
 
 
 def new_table() -> Table:

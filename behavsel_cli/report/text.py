@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
-from behavsel_cli.model.inputs import Expectation, Relation
+from behavsel_cli.model.inputs import Expectation, Input, Relation
 from behavsel_cli.model.outcomes import Outcome
 from behavsel_cli.model.programs import Candidate
 from behavsel_cli.model.values import render, shorten
+
+STDIN_MARGIN = "  | "
 
 
 def safe(text: str, keep: str = "") -> str:
@@ -31,16 +33,28 @@ def label(candidate: Candidate) -> str:
     return f"{candidate.index} {Path(candidate.path).name}"
 
 
+def short_label(candidate: Candidate, limit: int) -> str:
+    """Long names tend to differ at their ends, so the middle goes."""
+    whole = safe(label(candidate))
+    return whole if len(whole) <= limit else f"{whole[: limit // 2 - 1]}…{whole[-(limit - limit // 2) :]}"
+
+
 def labels(candidates: Sequence[Candidate], most: int = 5) -> str:
     rest = len(candidates) - most
     return ", ".join(map(label, candidates[:most])) + f" and {rest:,} more" * (rest > 0)
+
+
+def stdin_lines(item: Input) -> list[str]:
+    """A few lines of standard input as they would be typed. Empty for any other input."""
+    lines = item.stdin.splitlines() if item.stdin and len(item.stdin) < 1000 else []
+    return ["standard input:", *(STDIN_MARGIN + safe(line) for line in lines)] if 1 < len(lines) <= 20 else []
 
 
 def failure_text(outcome: Outcome, limit: int | None = 200) -> str:
     """An error with its message and the program's own line."""
     failure = outcome.failure
     assert failure
-    message = f": {shorten(failure.message, limit)}" if failure.message else ""
+    message = f": {shorten(failure.message.removesuffix(': '), limit)}" if failure.message else ""
     return failure.names[0] + message + (f" (line {failure.line})" if failure.line else "")
 
 

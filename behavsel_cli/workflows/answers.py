@@ -9,7 +9,7 @@ from behavsel_cli.errors import UsageError
 from behavsel_cli.files import write_atomically
 from behavsel_cli.load.asserts import read_asserts
 from behavsel_cli.load.dump import dump_inputs
-from behavsel_cli.load.inputs import load_inputs
+from behavsel_cli.load.inputs import with_input_added
 from behavsel_cli.load.text import read_text
 from behavsel_cli.model.inputs import Expectation, Input, Relation
 from behavsel_cli.model.results import Selection
@@ -35,8 +35,7 @@ def typed_answer(reply: str, item: Input) -> Expectation:
 def save_answer(path: Path, item: Input, answer: Expectation, entry: str | None) -> None:
     """Adds to the file at once, so that an interrupted session loses nothing."""
     if item.stdin is not None or path.suffix in (".yaml", ".yml"):
-        earlier = load_inputs(path, item.stdin is not None).inputs if path.exists() else []
-        write_atomically(path, dump_inputs([*earlier, replace(item, examples=(answer,))], entry))
+        write_atomically(path, with_input_added(path, replace(item, examples=(answer,)), entry))
         return
     call = item.call_text(entry.rpartition(".")[2] if entry else None)
     if answer.relation is Relation.RAISES:

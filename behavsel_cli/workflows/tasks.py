@@ -10,7 +10,7 @@ from behavsel_cli.load import entry as entries
 from behavsel_cli.load.asserts import Asserts, called_names, merge_inputs, read_asserts
 from behavsel_cli.load.candidates import DEFAULT_GLOB, load_candidate, load_candidates
 from behavsel_cli.load.helpers import find_helpers
-from behavsel_cli.load.inputs import InputsFile, load_inputs
+from behavsel_cli.load.inputs import JSON_SUFFIXES, InputsFile, load_inputs
 from behavsel_cli.load.text import read_source, read_text
 from behavsel_cli.model.inputs import Input
 from behavsel_cli.model.outcomes import Kind, Row
@@ -24,12 +24,16 @@ NO_INPUTS = InputsFile(None, [], frozenset())
 AssertReader = Callable[[str, bool], Asserts]  # From the entry, and whether examples or guesses are wanted.
 
 
+def folder_of(target: Path) -> Path:
+    return target.parent if target.is_file() else target
+
+
 def load_task(target: Path, sources: Sources) -> Task:
     """`target` is a folder of candidates, or one candidate."""
-    folder = target.parent if target.is_file() else target
+    folder = folder_of(target)
     own_files = (sources.reference, sources.examples, sources.guesses, sources.prelude, sources.driver)
     hidden = [path for path in own_files if path]
-    if target.is_file():
+    if target.is_file() or (target.suffix == ".py" and not target.exists()):
         candidates = [load_candidate(target)]
     else:
         candidates = load_candidates(folder, sources.glob or DEFAULT_GLOB, hidden)
@@ -67,7 +71,24 @@ def load_task(target: Path, sources: Sources) -> Task:
     task = assemble_task(task, given, read)
     if task.harness.kind is CallKind.STDIN and (sources.examples or sources.guesses):
         raise UsageError("Asserts call a function. For whole programs, give `expect` in the inputs file.")
+    if sources.examples and not any(item.examples for item in task.inputs):
+        task.notices.append(f"{sources.examples} holds no examples, so it rules out no candidate.")
+    if task.harness.kind is CallKind.STDIN and not task.inputs:
+        advice = "Put one in inputs.yaml as `- {stdin: TEXT}`, or give --inputs with a folder of *.in files."
+        raise UsageError(
+            " ".join(["There are no inputs, and --extra needs a sample.", advice, *_unread_inputs(folder)])
+        )
+    if given is NO_INPUTS:
+        task.notices.extend(_unread_inputs(folder))
     return task
+
+
+def _unread_inputs(folder: Path) -> list[str]:
+    """Files that look like the inputs, under names that are not read by default."""
+    names = [f"inputs{suffix}" for suffix in (".yml", *JSON_SUFFIXES)]
+    found = [folder / name for name in names if (folder / name).is_file()]
+    found += [folder] if any(folder.glob("*.in")) else []
+    return [f"Only {DEFAULT_INPUTS} is read by default. Did you mean --inputs {path}?" for path in found[:1]]
 
 
 def base_harness(sources: Sources) -> Harness:
