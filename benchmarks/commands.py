@@ -148,7 +148,9 @@ def main():
     bare = cost([sys.executable, "-c", "pass"], repeats=9).seconds
     print(f"A bare interpreter starts in {bare * 1000:.0f} ms.\n")
     print(
-        "| Job | Seconds | Interpreter starts | Tenfold: seconds | Growth | Tenfold: MB |\n|---|---|---|---|---|---|"
+        "| Job | Seconds | Interpreter starts | Tenfold: seconds | Growth | Tenfold: MB |\n"
+        + "|---" * 6
+        + "|"
     )
     folder = Path(tempfile.mkdtemp())
     for words in (["--version"], ["cluster", SAMPLES], ["doctor"]):

@@ -64,7 +64,8 @@ class Scorer:
         lines, seconds = self.pick(fields, "--extra", 100, *options)
         pairs = list(zip(self.tasks, lines, strict=True))
         print(
-            f"{setting}: pass@1 {percent(right(task, line['selected'][0]) for task, line in pairs)} in {seconds:.0f} s"
+            f"{setting}, in {seconds:.0f} s: pass@1",
+            percent(right(it, line["selected"][0]) for it, line in pairs),
         )
         if setting != "ask":
             allowed = self.passing if setting == "examples" else [set()] * len(pairs)
@@ -111,7 +112,7 @@ class Scorer:
             for finding in json.loads(done.stdout)["candidates"]:
                 verdicts[right(task, finding["index"])].append(finding["verdict"] == "differs")
         print(
-            f"expose: wrong exposed {percent(verdicts[False])}, labelled-correct flagged {percent(verdicts[True])}, "
+            f"expose: wrong {percent(verdicts[False])}, labelled-correct {percent(verdicts[True])}, "
             f"{seconds / sum(map(len, verdicts.values())):.3f} s a candidate"
         )
 

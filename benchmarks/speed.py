@@ -61,7 +61,7 @@ class Bench:
     def compare(self, name, tasks, repeats=3):
         ours, peer = self.ours(tasks, repeats), self.peer(tasks)
         print(
-            f"{name}: {count(tasks):,} programs, behavsel {ours.seconds:.2f} s, EvalPlus {peer.seconds:.1f} s, "
+            f"{name}: {count(tasks):,} programs, ours {ours.seconds:.2f} s, EvalPlus {peer.seconds:.1f} s, "
             f"{peer.seconds / ours.seconds:.1f}x"
         )
 
@@ -100,7 +100,7 @@ class Bench:
         many = [{**task, "task_id": f"{task['task_id']}#{copy}"} for copy in range(10) for task in tasks]
         once, tenfold = self.ours(tasks), self.ours(many, repeats=1)
         print(
-            f"ten times the tasks: {tenfold.seconds / once.seconds:.1f} times the time, {tenfold.megabytes:.0f} MB"
+            f"ten times the tasks: {tenfold.seconds / once.seconds:.1f}x the time, {tenfold.megabytes:.0f} MB"
         )
 
     def wide(self):
@@ -108,9 +108,7 @@ class Bench:
             programs = [f"def f(x):\n    return [x * {number} + x % 7, x > 50]\n" for number in range(size)]
             task = {"entry_point": "f", "programs": programs, "inputs": [f"f({x})" for x in range(100)]}
             spent = cost(self.cluster_command(task), cwd=self.folder)
-            print(
-                f"one task, {size:,} candidates that all differ: {spent.seconds:.1f} s, {spent.megabytes:.0f} MB"
-            )
+            print(f"{size:,} candidates that all differ: {spent.seconds:.1f} s, {spent.megabytes:.0f} MB")
 
 
 def main():

@@ -136,7 +136,10 @@ def _joined(items: Iterable[Any], limit: int | None) -> Iterator[str]:
 
 
 def _in_fixed_order(items: Iterable[Any]) -> list[Any]:
-    return sorted(items, key=lambda item: (0, item) if type(item) in (int, float) else (1, render(item)))
+    return sorted(
+        items,
+        key=lambda item: (0, item) if type(item) in (int, float) and item == item else (1, render(item)),
+    )
 
 
 def _record_pieces(value: Any, limit: int | None) -> Iterator[str]:

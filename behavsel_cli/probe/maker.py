@@ -146,7 +146,8 @@ class CallMaker(Maker):
 
     def simpler(self, item: Input) -> Iterator[Input]:
         """Never stranger than `item`, so that shrinking does not trade a plain fault for a doubtful one."""
-        for flat in simpler_arguments(self._flat(item)) if self.seeds else ():
+        known = self.seeds and len(item.args) <= self._width and item.kwargs.keys() <= set(self._keywords)
+        for flat in simpler_arguments(self._flat(item)) if known else ():
             admitted = self.admit(self._input(flat))
             if admitted and admitted.strangeness <= item.strangeness:
                 yield admitted

@@ -5,7 +5,17 @@ from random import Random
 from typing import Any
 
 from behavsel_cli.probe.harvest import Constants
-from behavsel_cli.probe.traits import COLLECTIONS, ITEM, KEY, SIZED, Departure, Habits, Path, in_order
+from behavsel_cli.probe.traits import (
+    COLLECTIONS,
+    ITEM,
+    KEY,
+    SIZED,
+    Departure,
+    Habits,
+    Path,
+    in_order,
+    step_into,
+)
 from behavsel_cli.probe.words import Speller
 
 _SIZES = (0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 7, 8, 10, 13)
@@ -107,9 +117,8 @@ class Mutator:
 
     def _resized(self, value: Any, size: int, path: Path) -> Any:
         while len(value) < size:
-            value += (
-                self._speller(path).changed("") if type(value) is str else type(value)([self._item(path)])
-            )
+            more = self._speller(path).changed("") if type(value) is str else type(value)([self._item(path)])
+            value = value + more  # Never in place: it may be a seed's own list.
         return value[:size]
 
     def _speller(self, path: Path) -> Speller:
@@ -141,7 +150,7 @@ class Mutator:
         has_rows = like and kind in (list, tuple) and type(like[0]) in (list, tuple)
         if is_row or (has_rows and not self._habits.has(Departure.NOT_SQUARE, path)):
             size = self._width
-        items = [self._item(path) for _ in range(min(size, 6) if has_rows else size)]
+        items = [self._item(path, step_into(kind)) for _ in range(min(size, 6) if has_rows else size)]
         if items and rng.random() < 0.15:
             items = rng.choices(items[:3], k=len(items))
         return kind(items)
@@ -192,7 +201,7 @@ class Mutator:
             field = rng.randrange(len(items))
             items[field] = self._changed(items[field], (*path, field))
             return kind(items)
-        return kind(self._changed_items(items, path))
+        return kind(self._changed_items(items, path, step_into(kind)))
 
     def _nudged(self, value: Any, path: Path) -> Any:
         rng = self._rng
@@ -220,16 +229,16 @@ class Mutator:
             (value + 1, value - 1, value + 2, value - 2, value * 2, value // 2, -value, 0, 1, 2)
         )
 
-    def _changed_items(self, items: list[Any], path: Path) -> list[Any]:
+    def _changed_items(self, items: list[Any], path: Path, step: str) -> list[Any]:
         rng = self._rng
         if not items:
-            return [self._item(path)]
+            return [self._item(path, step)]
         at, other = rng.randrange(len(items)), rng.randrange(len(items))
         match rng.randrange(11):
             case 0:
                 del items[at]
             case 1:
-                items.insert(rng.randint(0, len(items)), self._item(path))
+                items.insert(rng.randint(0, len(items)), self._item(path, step))
             case 2:
                 items.insert(other, items[at])
             case 3:
@@ -243,7 +252,7 @@ class Mutator:
             case 7:
                 rng.shuffle(items)
             case _:
-                items[at] = self._changed(items[at], (*path, ITEM))
+                items[at] = self._changed(items[at], (*path, step))
         return items
 
     def _changed_mapping(self, mapping: dict[Any, Any], path: Path) -> dict[Any, Any]:

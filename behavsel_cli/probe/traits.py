@@ -51,6 +51,11 @@ def in_order(items: Iterable[Any]) -> list[Any]:
     return sorted(items, key=repr) if isinstance(items, set | frozenset) else list(items)
 
 
+def step_into(kind: type) -> str:
+    """A set's members are kept with keys, since both must be hashable."""
+    return KEY if kind in (set, frozenset) else ITEM
+
+
 class Habits:
     """Learnt from the seeds' argument tuples."""
 
@@ -89,10 +94,15 @@ class Habits:
             for field, column in enumerate(zip(*groups, strict=True)):
                 self._learn((*path, field), list(column))
             return
-        mappings = [value for value in values if type(value) is dict]
-        self._learn((*path, KEY), [key for mapping in mappings for key in mapping])
-        groups += [list(mapping.values()) for mapping in mappings]
-        self._learn((*path, ITEM), [item for group in groups for item in group])
+        below: dict[str, list[Any]] = {ITEM: [], KEY: []}
+        for value in values:
+            if type(value) is dict:
+                below[KEY] += value
+                below[ITEM] += value.values()
+            elif type(value) in COLLECTIONS:
+                below[step_into(type(value))] += in_order(value)
+        for step, items in below.items():
+            self._learn((*path, step), items)
 
     def departures(self, args: tuple[Any, ...]) -> set[Trait]:
         return self.traits(args) - self.usual
@@ -128,7 +138,7 @@ class Habits:
                 self._add(found, (*path, field), item)
         elif kind in COLLECTIONS:
             found.update((departure, path, None) for departure in _arrangement(value))
-            below = (*path, ITEM)
+            below = (*path, step_into(kind))
             for item in value:
                 self._add(found, below, item)
 
