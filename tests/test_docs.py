@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from conftest import COMMAND, SAMPLES
 
-from behavsel_cli.cli.main import COMMANDS
+from behavsel_cli.cli.app import COMMANDS
 from behavsel_cli.version import __version__
 
 ROOT = SAMPLES.parent

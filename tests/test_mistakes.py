@@ -1,6 +1,13 @@
 """Slips that a new user makes, and tables that a new user has to read."""
 
+import os
+import subprocess
+
 import pytest
+from conftest import COMMAND
+
+from behavsel_cli.errors import UsageError
+from behavsel_cli.workflows import saved
 
 DOUBLE, SQUARE = "def f(x): return 2 * x", "def f(x): return x * x"
 
@@ -120,3 +127,43 @@ def test_standard_input_is_shown_as_lines(space):
 def test_help_has_whole_summaries_and_examples_that_can_be_pasted(space):
     assert "..." not in space.run("--help").stdout.partition("Commands:")[2]
     assert "solution_0.py sample_candidates/solution_2.py\n" in space.run("diff", "--help").stdout
+
+
+def test_answers_can_be_typed_as_they_are_shown(space):
+    folder = space.candidates(DOUBLE, DOUBLE, SQUARE, inputs="[3]")
+    assert space.run("select", folder, "--ask", 1, "--extra", 0, stdin="B)\n").stdout == "2\n"
+    folder = space.candidates("print(1)", "print(2, 3, sep='\\n')", inputs='[{stdin: "1"}]', folder="whole")
+    assert space.run("select", folder, "--ask", 1, "--extra", 0, stdin="'2\\n3'\n").stdout == "1\n"
+
+
+@pytest.mark.parametrize(
+    ("redirection", "code", "picks"),
+    [("<&-", 0, "0\n"), (">&-", 0, ""), ("2>&-", 0, "0\n"), ("2>/dev/full", 3, "")],
+)
+def test_closed_and_full_streams(space, redirection, code, picks):
+    folder = space.candidates(DOUBLE, SQUARE, inputs="[3]")
+    line = f'"$0" select {folder} --ask 1 --extra 0 {redirection}'
+    done = subprocess.run(
+        ["sh", "-c", line, COMMAND], cwd=space.root, input="", capture_output=True, text=True
+    )
+    assert (done.returncode, done.stdout) == (code, picks)
+
+
+def test_an_interruption_during_start_up_is_quiet(space):
+    space.write("early/typer.py", "raise KeyboardInterrupt")
+    assert space.run("doctor", env={"PYTHONPATH": "early"}, code=130).stderr == ""
+
+
+def test_a_run_that_could_not_have_been_replaced_is_not_continued(space, monkeypatch):
+    space.run("cluster", space.candidates(DOUBLE, inputs="[3]"))
+    monkeypatch.chdir(space.root)
+    assert saved.last("cluster").folder == "cands"
+    monkeypatch.setattr(os, "access", lambda *_: False)  # Modes don't bind root, who may be running this.
+    with pytest.raises(UsageError, match="read-only"):
+        saved.last("cluster")
+
+
+def test_few_descriptors_come_with_advice(space):
+    line = f'ulimit -n 10; "$0" cluster {space.candidates(DOUBLE, inputs="[3]")}'
+    done = subprocess.run(["sh", "-c", line, COMMAND], cwd=space.root, capture_output=True, text=True)
+    assert (done.returncode, "ulimit -n" in done.stderr) == (3, True)

@@ -48,7 +48,8 @@ def _ask_user(question: Question, entry: str | None) -> Expectation | Reaction:
     for letter, (outcome, count) in choices.items():
         notify(f"  {letter}) {outcome.text(200)}   ({counted(count, 'candidate')})")
     while True:
-        notify("Type a letter, another value, `raises NAME`, `invalid` or `stop`:")
+        other = "another value, `raises NAME`" if entry else "other output (\\n between lines)"
+        notify(f"Type a letter, {other}, `invalid` or `stop`:")
         line = sys.stdin.readline()
         reply = line.strip()
         if not line or reply == Reaction.STOP:
@@ -58,8 +59,9 @@ def _ask_user(question: Question, entry: str | None) -> Expectation | Reaction:
             return Reaction.STOP
         if reply == Reaction.INVALID:
             return Reaction.INVALID
-        if reply in choices:
-            outcome = choices[reply][0]
+        # A whole program may well print a capital letter.
+        if (letter := reply.lower().removesuffix(")") if entry else reply) in choices:
+            outcome = choices[letter][0]
             if outcome.failure:
                 return Expectation(Relation.RAISES, outcome.failure.names[0])
             return Expectation(Relation.EQUALS, outcome.value)

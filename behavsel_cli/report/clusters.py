@@ -63,7 +63,7 @@ def _table(selection: Selection, shown: list[Cluster], picking: bool, width: int
             text(_heading(selection, position, 4 * allowed, named)), overflow="fold", width=allowed
         )
     examples = [selection.inputs[position].examples for position in positions]
-    if any(examples):
+    if any(examples) and not selection.probing:
         wanted = (
             text(expectation_text(found[0], 2 * allowed) if found else "", "green")
             for found, allowed in zip(examples, widths, strict=True)
@@ -138,7 +138,8 @@ def _files(selection: Selection, cluster: Cluster, picking: bool) -> Text:
     if cluster.size > len(listed):
         lines.append(Text(f"and {cluster.size - len(listed):,} more", "dim"))
     if cluster.missed and cluster.loads:
-        lines.append(Text(f"misses {counted(len(cluster.missed), 'example')}", "yellow"))
+        verb, noun = ("fails", "probe") if selection.probing else ("misses", "example")
+        lines.append(Text(f"{verb} {counted(len(cluster.missed), noun)}", "yellow"))
     return Text("\n").join(lines)
 
 

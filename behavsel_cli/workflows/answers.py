@@ -23,6 +23,8 @@ def typed_answer(reply: str, item: Input) -> Expectation:
     if word == "raises" and name.strip().isidentifier():
         return Expectation(Relation.RAISES, name.strip())
     if item.stdin is not None and reply:
+        is_quoted = len(reply) > 1 and reply[0] == reply[-1] and reply[0] in "'\""  # As the choices are.
+        reply = reply[1:-1] if is_quoted else reply
         return Expectation(Relation.EQUALS, reply.replace("\\n", "\n"))
     understood = (
         read_asserts(f"assert f() == ({reply})", "answer", "f", trusted=False).inputs if reply else []

@@ -1,6 +1,7 @@
 """The last run in a directory, kept so that `select` and `show` can continue from it."""
 
 import json
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -57,6 +58,8 @@ def last(*commands: str) -> SavedRun | None:
     if path is None:
         return None
     advice = "Name the folder, or run `behavsel cluster` again."
+    if not os.access(_FOLDER, os.W_OK):
+        raise UsageError(f"{_FOLDER} is read-only, so the run in it may not be the last. Name the folder.")
     try:
         saved = json.loads(path.read_bytes())
         if saved["format"] != FORMAT:
