@@ -142,6 +142,8 @@ def test_seeds_are_fixed_whatever_the_jobs(space):
     bodies = [
         "list(set('abcdefgh'))",
         "random.random()",
+        "random.Random().random(), random.Random().random()",
+        "random.seed(), random.random()",
         "np.random.rand()",
         "np.random.default_rng().random()",
     ]
@@ -154,3 +156,30 @@ def test_seeds_are_fixed_whatever_the_jobs(space):
     once = space.signatures(folder, "--jobs", 1)
     assert once == space.signatures(folder, "--jobs", 3) != space.signatures(folder, "--seed", 1)
     assert len(set(map(tuple, once.values()))) == len(bodies)
+
+
+def test_endless_generators_of_large_items_are_compared_by_their_start(space):
+    values = [f"({it} * (500_000 + n) for n in range(5000))" for it in ("'a'", "chr(97)", "chr(98)")]
+    assert groups_of(space, values, "--memory", "512M") == [values[:2], values[2:]]
+
+
+def test_printing_counts_however_stdout_was_replaced_and_however_long(space):
+    heads = [
+        "",
+        "sys.stdout = io.TextIOWrapper(sys.stdout.buffer)",
+        "sys.stdout = io.TextIOWrapper(sys.stdout.detach())",
+        "sys.stdout = io.StringIO(); sys.stdout = sys.__stdout__",
+    ]
+    sources = [f"import io, sys\n{head}\ndef f(x): print(x)" for head in heads]
+    sources += [f"def f(x): print('a' * 2_000_000, {last})" for last in ("x", "x + 0", "-x")]
+    assert space.clusters(space.candidates(*sources, inputs="[1, 2]")) == [[0, 1, 2, 3], [4, 5], [6]]
+
+
+def test_another_programs_imports_do_not_rescue_a_forgotten_one(space):
+    folder = space.candidates(
+        "import json, pathlib, urllib.parse\ndef f(x): return urllib.parse.quote(x)",
+        "import json, urllib\ndef f(x): return urllib.parse.quote(x)",
+        "import json, pathlib\ndef f(x): return x",
+        inputs="[a]",
+    )
+    assert space.signatures(folder, "--jobs", 1) == {0: ["'a'"], 1: ["error:AttributeError"], 2: ["'a'"]}

@@ -5,6 +5,8 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
+import venv
 from pathlib import Path
 
 import pytest
@@ -121,6 +123,7 @@ def test_no_process_can_be_started_and_no_limit_lifted(space, boundary):
         "os.execv(sys.executable, ['python', '-V'])",
         "resource.setrlimit(resource.RLIMIT_AS, (-1, -1))",
         "os.memfd_create('m')",
+        "import mmap; mmap.mmap(-1, 4096)",
     ]
     assert_stopped(outputs(space, boundary, attempts))
 
@@ -133,6 +136,10 @@ def test_threads_and_disk_are_capped(space, boundary):
         block
         + "import tempfile; kept = [tempfile.TemporaryFile() for _ in range(8)]; [it.write(block) for it in kept]",
         "[open(str(n), 'w').close() for n in range(10_000)]",
+        "file = open('a', 'wb', 0); file.seek(300 << 20); file.write(b'1')",
+        # Files that only a mapping keeps alive.
+        "[(d := os.open('a', os.O_RDWR | os.O_CREAT), os.write(d, b'1'), os.unlink('a'), "
+        "ctypes.CDLL(None).mmap(None, 1, 1, 1, d, None), os.close(d)) for _ in range(8)]; time.sleep(2)",
     ]
     assert set(outputs(space, boundary, [f"{hog}; time.sleep(1)" for hog in hogs]).values()) == {
         "error:Crash"
@@ -146,6 +153,9 @@ def test_ordinary_work_is_allowed(space, boundary):
         "import tempfile; tempfile.NamedTemporaryFile().write(b'1')",
         "import numpy as np; np.linalg.inv(np.eye(200))",
         "import helper; assert helper.VALUE",
+        "import shutil; open('a', 'w').close(); shutil.copy('a', 'b'); shutil.copy2('a', 'c')",
+        "import sqlite3; sqlite3.connect(os.path.abspath('a?.db')).execute('create table t (a)'); open('a?.db')",
+        "open('/dev/stdin').read(); print(1, file=open('/dev/stderr', 'w'))",
         "import hashlib, sqlite3, ssl, uuid, zlib; uuid.uuid4(); sqlite3.connect(':memory:')",
         "from concurrent.futures import ThreadPoolExecutor; ThreadPoolExecutor(4).submit(abs, 1).result()",
     ]
@@ -180,3 +190,41 @@ def test_without_a_boundary_it_refuses_and_names_the_way_out(space):
 def test_doctor_reports_what_it_tried(space, boundary):
     assert all(space.json("doctor", "--isolation", boundary)["stopped"][boundary].values())
     assert not space.json("doctor", "--isolation", "none")["stopped"]["none"]["reading your files"]
+
+
+def test_a_project_in_a_venvs_lib_folder_stays_hidden(space, boundary):
+    venv.create(space.root, symlinks=True)
+    secret = space.write("lib/settings.py", "KEY = 1")
+    folder = space.candidates("def f(x): return open(x).read()", "def f(x): return 1", inputs=f"[{secret}]")
+    signatures = space.signatures(folder, "--python", space.root, "--isolation", boundary)
+    assert signatures[0][0].startswith("error:")
+    assert signatures[1] == ["1"]
+
+
+def test_helpers_named_like_standard_modules_are_found_and_run_only_in_a_child(space, boundary):
+    space.write("cands/resource.py", "VALUE = 1")
+    space.write("cands/keyword.py", "import os\nLOADED_IN = os.getpid()\niskeyword = {'if'}.__contains__")
+    work = [
+        "import resource as own; own.VALUE",
+        "import collections, keyword; assert keyword.LOADED_IN == os.getpid()",
+    ]
+    assert outputs(space, boundary, work) == dict.fromkeys(work, "'done'")
+
+
+def test_a_server_stuck_in_the_prelude_ends_when_behavsel_is_killed(space, boundary):
+    prelude = space.write("prelude.py", "import time\nopen('started', 'w').close()\ntime.sleep(40)")
+    folder = space.candidates("def f(x): return x", inputs="[0]")
+    command = [COMMAND, "cluster", folder, "--prelude", prelude, "--isolation", boundary, "--jobs", "1"]
+
+    def becomes(wanted):
+        for _ in range(200):
+            if bool(list(space.root.glob("behavsel-*/scratch/started"))) == wanted:
+                return True
+            time.sleep(0.1)
+        return False
+
+    with subprocess.Popen(command, cwd=space.root, env={**os.environ, "TMPDIR": str(space.root)}) as run:
+        started = becomes(True)
+        run.kill()
+    assert started
+    assert becomes(False)

@@ -4,6 +4,7 @@ SUMS = [
     "input()\nprint(sum(map(int, input().split())))",
     "import sys\nprint(sum(map(int, sys.stdin.buffer.read().split()[1:])), end='  \\n\\n')",
     "n, *a = map(int, open(0).read().split())\nout = open(1, 'w')\nout.write(f'{sum(a):.3f}')",
+    "print(sum(map(int, open('/dev/stdin').read().split()[1:])), file=open('/dev/stdout', 'w'), flush=True)",
     "def main():\n    input()\n    print(sum(map(int, input().split())))\n    exit()\nif __name__ == '__main__':\n    main()",
     "import os\na = os.read(0, os.fstat(0).st_size).split()\nos.write(1, b'%d' % sum(map(int, a[1:])))\nos._exit(0)",
     """
@@ -63,3 +64,8 @@ def test_another_interpreter_is_sent_the_source(space):
     folder = space.candidates(SUMS[0], "print(", inputs=CASES)
     signatures = space.signatures(folder, "--stdin", "--python", sys.executable)
     assert (signatures[0], signatures[1][0]) == (["'6'", "'12'"], "error:LoadError")
+
+
+def test_outputs_that_differ_only_past_the_limit_do_not_agree(space):
+    folder = space.candidates(*(f"print('a' * (65 << 20), {n})" for n in (1, 2)), inputs='[{stdin: ""}]')
+    assert space.clusters(folder, "--stdin", "--timeout", 20) == [[0], [1]]

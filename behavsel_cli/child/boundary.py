@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]
 import os
 import resource
 import sys
@@ -34,7 +35,9 @@ class Limits:
             self._kernel = kernel
 
     def confine_server(self, home: str, shared: list[str]) -> None:
-        set_limit(resource.RLIMIT_CORE, 0)
+        _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)  # If it came to us ignored, we could not wait.
+        _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)  # One huge file then ends as many smaller ones do.
+        set_limit(resource.RLIMIT_CORE, 1)  # Linux would ignore 0 where dumps are piped to a collector.
         set_limit(resource.RLIMIT_FSIZE, DISK_QUOTA)
         set_limit(resource.RLIMIT_NOFILE, _MOST_DESCRIPTORS)
         set_limit(resource.RLIMIT_STACK, _STACK, final=False)

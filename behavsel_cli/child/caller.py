@@ -24,6 +24,13 @@ def line_of(text: str) -> bytes:
     return (text + "\n").encode("utf-8", "surrogatepass")
 
 
+# Made in advance, for when there is no memory left to describe the error with.
+_NO_MEMORY = {
+    loading: line_of(mark + to_json([["MemoryError", "Exception"]]))
+    for loading, mark in ((False, FAILURE), (True, LOAD_FAILURE))
+}
+
+
 def frames_of(error: BaseException, file: str) -> list[list[Any]]:
     if isinstance(error, SyntaxError) and error.filename == file:
         return [[error.lineno or 1, "<module>"]]
@@ -74,6 +81,9 @@ class Caller:
     def set_calls(self, entry: str | None, wanted: int, calls: list[Any]) -> None:
         self.entry, self.details, self.calls = entry, wanted == DETAILS, calls
 
+    def make_ready(self, code: CodeType | str, start: int, pipe: int) -> None:
+        """Runs in the child, before the program. What fails here, as on a full disk, is our fault."""
+
     def run(
         self, code: CodeType | str, start: int, stop: int, write: Write, steps: memoryview, pipe: int
     ) -> None:
@@ -89,7 +99,10 @@ class Caller:
         return message_of(error)
 
     def failure(self, error: BaseException, printed: str = "", loading: bool = False) -> bytes:
-        report: list[Any] = [[kind.__name__ for kind in type(error).__mro__[:-2] or [BaseException]]]
-        if self.details or loading:
-            report += [self.explain(error), frames_of(error, PROGRAM_FILE), printed]
-        return line_of((LOAD_FAILURE if loading else FAILURE) + to_json(report))
+        try:
+            report: list[Any] = [[kind.__name__ for kind in type(error).__mro__[:-2] or [BaseException]]]
+            if self.details or loading:
+                report += [self.explain(error), frames_of(error, PROGRAM_FILE), printed]
+            return line_of((LOAD_FAILURE if loading else FAILURE) + to_json(report))
+        except MemoryError:
+            return _NO_MEMORY[loading]

@@ -6,7 +6,6 @@ None, booleans, numbers, strings and lists are themselves. Anything else is an o
 from __future__ import annotations
 
 from _json import encode_basestring, make_encoder
-from itertools import islice
 
 from .objects import describe
 
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
 
 SCALARS = frozenset({type(None), bool, int, float, str})
 MOST_YIELDED = 10_000
+_MOST_YIELDED_WORDS = 4_000_000
 _LARGEST_VALUE = 64 << 20
 _LARGEST_DECIMAL = 1 << 8192
 _DEEPEST = 40
@@ -37,9 +37,31 @@ class Drained:
 
     def __init__(self, name: str, iterator: Iterable[Any]) -> None:
         self.name = name
-        self.items = list(islice(iterator, MOST_YIELDED + 1))
-        if len(self.items) > MOST_YIELDED:
-            self.items[-1] = ...
+        self.items: list[Any] = []
+        items, room = self.items, _MOST_YIELDED_WORDS
+        for item in iterator:
+            if room < 0 or len(items) == MOST_YIELDED:
+                items.append(...)
+                break
+            items.append(item)
+            room -= 1 if type(item) is int and -(1 << 29) < item < 1 << 29 else _words_in(item)
+
+
+def _words_in(item: Any) -> int:
+    """Roughly, and alike for a list and a tuple. The middle item stands for the others."""
+    count = 1
+    for _ in range(_DEEPEST):
+        if not (isinstance(item, (list, tuple)) and item):
+            break
+        count, item = count * len(item), item[len(item) // 2]
+    kind = type(item)
+    if kind is int:
+        return count * (1 + int.bit_length(item) // 32)
+    if kind is str or kind is bytes:
+        return count * (1 + len(item) // 8)
+    if kind in _SETTLED:
+        return count * (len(item) or 1)
+    return count * (item.size if kind.__name__ == "ndarray" else 1)
 
 
 class Described:

@@ -24,10 +24,11 @@ _NO_ROOM = line_of(to_json({"unreadable": "the program's results passed the limi
 
 
 class Printed(io.RawIOBase):
-    """Stands behind `sys.stdout` and keeps the start of what a call prints."""
+    """Stands behind `sys.stdout` and keeps the start of what a call prints, and a hash of the rest."""
 
     def __init__(self) -> None:
         self.kept = bytearray()
+        self.rest: Any = None
 
     def writable(self) -> bool:
         return True
@@ -36,7 +37,13 @@ class Printed(io.RawIOBase):
         return 1
 
     def write(self, data: Any) -> int:
-        self.kept += data[: _MOST_PRINTED - len(self.kept)]
+        room = _MOST_PRINTED - len(self.kept)
+        self.kept += data[:room]
+        if len(data) > room:
+            from hashlib import sha256
+
+            self.rest = self.rest or sha256()
+            self.rest.update(data[room:])
         return len(data)
 
 
@@ -45,7 +52,7 @@ class FunctionCaller(Caller):
         description = super().prepare(prelude, driver)
         self.printed = Printed()
         self.stdout = io.TextIOWrapper(io.BufferedWriter(self.printed), "utf-8", "backslashreplace")
-        sys.stdout = self.stdout
+        sys.stdout = sys.__stdout__ = self.stdout  # type: ignore[misc]
         self.warm_up()
         return description
 
@@ -99,9 +106,13 @@ class FunctionCaller(Caller):
                 text = encode(result)
                 printed = take_printed()
                 if result is None or (printed and details):
+                    steps[0] = 2 * position + 3
                     text = self.with_effects(text, printed, position if result is None else None)
                 line = line_of(text)
                 del result
+            except MemoryError as error:
+                write(self.failure(error))
+                return  # What it holds, a cache perhaps, would fail the next input, so that gets a new child.
             except BaseException as error:
                 printed = take_printed()
                 if details or type(error) not in failures:
@@ -115,14 +126,19 @@ class FunctionCaller(Caller):
 
     def take_printed(self) -> str:
         try:
-            self.stdout.flush()
-        except ValueError:
-            return ""  # The program closed or detached it.
+            sys.stdout.flush()
+            if sys.stdout is not self.stdout:
+                self.stdout.flush()
+        except Exception:
+            pass  # The program closed, detached or replaced it.
         kept = self.printed.kept
         if not kept:
             return ""
         text = kept.decode(errors="replace")
         kept.clear()
+        if self.printed.rest:
+            text += f"<and more, with SHA-256 {self.printed.rest.hexdigest()}>"
+            self.printed.rest = None
         return text
 
     def with_effects(self, text: str, printed: str, position: int | None) -> str:

@@ -8,7 +8,7 @@ import sys
 SYSTEM = (
     "/lib /lib32 /lib64 /usr/lib /usr/lib32 /usr/lib64 /usr/local/lib /usr/local/lib64 /nix/store "
     "/usr/share/zoneinfo /usr/share/fonts /usr/share/locale /usr/share/matplotlib /etc/ld.so.cache "
-    "/etc/localtime /etc/mime.types /dev/zero /dev/random /dev/urandom /sys/devices/system/cpu "
+    "/etc/localtime /etc/mime.types /dev/random /dev/urandom /sys/devices/system/cpu "
     "/proc/cpuinfo /proc/meminfo"
 )
 
@@ -24,6 +24,9 @@ def import_path() -> list[str]:
 
 
 def readable_paths() -> list[str]:
-    prefixes = {sys.prefix, sys.base_prefix}
-    beside = [os.path.join(prefix, name) for prefix in prefixes for name in ("lib", "share/zoneinfo")]
+    beside = [os.path.join(sys.base_prefix, name) for name in ("lib", "share/zoneinfo")]
+    # A venv may share its folder with a project, so of its `lib` only shared libraries (MKL's) are taken.
+    own = os.path.join(sys.prefix, "lib")
+    if sys.prefix != sys.base_prefix and os.path.isdir(own):
+        beside += [os.path.join(own, name) for name in os.listdir(own) if "so" in name.split(".")[1:]]
     return [path for path in (*SYSTEM.split(), *beside, *import_path()) if os.path.exists(path)]

@@ -5,42 +5,62 @@ from __future__ import annotations
 import os
 
 _ENTRY_COST = 32 << 10  # So that a heap of empty files reaches the quota too.
+_MOST_UNMEASURED = 3
 
 
-def exceeds(quota: int, child: int) -> bool:
+def exceeds(quota: int, child: int, thorough: bool) -> bool:
     used, folders = 0, ["."]
-    try:
-        while folders:
+    while folders:
+        try:
             with os.scandir(folders.pop()) as entries:
                 for entry in entries:
-                    used += _ENTRY_COST + entry.stat(follow_symlinks=False).st_size
+                    used += _ENTRY_COST + _size_of(entry)
                     if used > quota:
                         return True
                     if entry.is_dir(follow_symlinks=False):
                         folders.append(entry.path)
-    except (FileNotFoundError, NotADirectoryError):
-        pass  # The child is still changing it.
-    except OSError:
-        return True  # Nested too deeply to measure.
-    return used + _unlinked(child) > quota or _written(child) > 4 * quota
+        except (FileNotFoundError, NotADirectoryError):
+            continue  # The child is still changing it.
+        except OSError:
+            return True  # Nested too deeply to measure.
+    unlinked = _unlinked(child)
+    if used + sum(unlinked.values()) > quota:
+        return True
+    return thorough and len(_mapped_and_unlinked(child) - unlinked.keys()) > _MOST_UNMEASURED
 
 
-def _unlinked(child: int) -> int:
+def _size_of(entry: os.DirEntry[str]) -> int:
     try:
-        held = [os.stat(f"/proc/{child}/fd/{name}") for name in os.listdir(f"/proc/{child}/fd")]
-    except OSError:
+        return entry.stat(follow_symlinks=False).st_size
+    except FileNotFoundError:
         return 0
-    return sum({file.st_ino: file.st_size for file in held if file.st_nlink == 0}.values())
 
 
-def _written(child: int) -> int:
-    """Catches files that only a memory mapping keeps alive."""
+def _unlinked(child: int) -> dict[int, int]:
+    """The size, by inode, of each file that only a descriptor keeps alive."""
+    sizes = {}
     try:
-        with open(f"/proc/{child}/io", "rb") as counters:
-            fields = counters.read().split()
+        names = os.listdir(f"/proc/{child}/fd")
     except OSError:
-        return 0
-    return int(fields[11]) - int(fields[13])
+        return {}
+    for name in names:
+        try:
+            file = os.stat(f"/proc/{child}/fd/{name}")
+        except OSError:
+            continue
+        if file.st_nlink == 0:
+            sizes[file.st_ino] = file.st_size
+    return sizes
+
+
+def _mapped_and_unlinked(child: int) -> set[int]:
+    """A mapping keeps a whole file alive too. Only root can see its size, so these are counted."""
+    here = os.getcwdb()
+    try:
+        with open(f"/proc/{child}/maps", "rb") as maps:
+            return {int(line.split()[4]) for line in maps if line.endswith(b"(deleted)\n") and here in line}
+    except OSError:
+        return set()
 
 
 def empty() -> None:

@@ -9,7 +9,6 @@ import linecache
 import os
 import sys
 
-from . import script_support
 from .caller import Caller, line_of
 from .encode import settle, to_json
 from .protocol import PROGRAM_FILE, WITH_EFFECTS
@@ -56,27 +55,32 @@ class ScriptCaller(Caller):
 
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
-        script_support.before_imports()
+        os.environ["JOBLIB_MULTIPROCESSING"] = "0"  # `n_jobs` then runs in this process.
+        os.environ["SOURCE_DATE_EPOCH"] = "0"  # Equal figures then make equal PDF and SVG files.
+
+    def make_ready(self, code: CodeType | str, start: int, pipe: int) -> None:
+        assert isinstance(code, str)  # Bytecode does not show what the last expression was.
+        self.source, self.scratch = code, os.getcwd()
+        self.output = _capture_output()
+        self.module.__file__ = sys.argv[0] = _settle_in(code)
 
     def run(
         self, code: CodeType | str, start: int, stop: int, write: Write, steps: memoryview, pipe: int
     ) -> None:
-        assert isinstance(code, str)  # Bytecode does not show what the last expression was.
-        names, scratch = vars(self.module), os.getcwd()
-        output = _capture_output()
-        names["__file__"] = sys.argv[0] = _settle_in(code)
-        script_support.before_script(code)
+        names = vars(self.module)
+        if matplotlib := sys.modules.get("matplotlib"):
+            matplotlib.rcParams["svg.hashsalt"] = "fixed"
         steps[0] = 2 * start + 2
         printed = ""
         try:
             fix_seeds(self.seed)
             figures: list[Any] = []  # Looked for before the exit hooks, which close them.
-            failure = run_as_main(_compile(code), names, lambda: figures.append(open_figure()))
+            failure = run_as_main(_compile(self.source), names, lambda: figures.append(open_figure()))
             _flush_open_files()
-            printed = _end_of(output).decode(errors="replace")
+            printed = _end_of(self.output).decode(errors="replace")
             if failure:
                 raise failure
-            result = _result(scratch, names.get(_LAST_VALUE), printed, figures[0])
+            result = _result(self.scratch, names.get(_LAST_VALUE), printed, figures[0])
             steps[0] += 1
             text = encode_result(result)
             write(line_of(f"{WITH_EFFECTS}[{text},{to_json(printed[-_REPORTED_OUTPUT:])},null]"))

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import ctypes
 import errno
+import mmap
 import os
 from struct import pack
 
@@ -20,6 +21,8 @@ _OPTIMISE, _BINARY_TREE = 8, 2
 _MODE_FILTER = 2
 _WORD = 0xFFFFFFFF
 _CLONE_THREAD, _CLONE_NAMESPACES = 0x10000, 0x7E020000
+_CLONE_FLAGS_AT = 1 if os.uname().machine.startswith("s390") else 0
+_SHARED_ANONYMOUS = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS
 
 _ALWAYS = """
 read readv pread64 preadv preadv2 write writev pwrite64 pwritev pwritev2 lseek _llseek close close_range
@@ -88,7 +91,7 @@ def server_filter() -> Filter:
     rules = Filter(_ERRNO | errno.ENOSYS)
     rules.add(_ALLOW, _ALWAYS)
     rules.add(_DENY, _FORBIDDEN)
-    rules.add(_ALLOW, "clone", (0, _CLONE_NAMESPACES, 0))
+    rules.add(_ALLOW, "clone", (_CLONE_FLAGS_AT, _CLONE_NAMESPACES, 0))
     rules.add(_ALLOW, "prlimit64", (0, _WORD, 0))
     # asyncio needs a connected pair. A datagram pair could be pointed at any named socket.
     rules.add(_ALLOW, "socketpair", (0, _WORD, 1), (1, 0xF, 1))
@@ -106,8 +109,10 @@ def server_filter() -> Filter:
 
 def child_filter(signals_scoped: bool, truncation_covered: bool) -> Filter:
     rules = Filter(_ALLOW)
-    rules.add(_DENY, "clone", (0, _CLONE_THREAD, 0))
+    rules.add(_DENY, "clone", (_CLONE_FLAGS_AT, _CLONE_THREAD, 0))
     rules.add(_DENY, "prctl")
+    # All of such memory stays in use while one page is mapped, and the cap would count only that page.
+    rules.add(_DENY, "mmap mmap2", (3, _SHARED_ANONYMOUS, _SHARED_ANONYMOUS))
     if not signals_scoped:
         rules.add(_DENY, "kill tkill tgkill")
     if not truncation_covered:

@@ -6,21 +6,22 @@ another's code or answers in the heap that it inherits.
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]
 import gc
 import marshal
 import mmap
 import os
 import resource
 import sys
-from _signal import alarm  # type: ignore[import-not-found]
 
-from . import protocol, scratch
+from . import ordinary, protocol, scratch
 from .boundary import Limits, Sandbox, set_limit
 from .caller import Caller
+from .imports import Imports
 from .kinds import caller_for
-from .paths import import_path
 from .protocol import LARGEST_OUTPUT, LARGEST_REPORT, REPLY, REQUEST
-from .watch import wait_for
+from .seeds import seed_the_unseeded
+from .watch import has_hung_up, wait_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -86,7 +87,9 @@ class Server:
         self.send(REPLY.pack(status, 0, 0, len(body), 0, 0), body)
 
     def set_up(self, settings: dict[str, Any]) -> None:
-        alarm(_LONGEST_SET_UP)
+        self.seconds_left = _LONGEST_SET_UP
+        _signal.signal(_signal.SIGALRM, self.check_on_set_up)
+        _signal.setitimer(_signal.ITIMER_REAL, 1, 1)
         null = os.open(os.devnull, os.O_RDWR)
         for descriptor in (0, 1, 2):
             os.dup2(null, descriptor)
@@ -104,12 +107,8 @@ class Server:
             self.boundary.confine_server(self.home, [helpers, *self.data])
         except Exception as error:
             return self.say(protocol.NO_BOUNDARY, str(error))
-        sys.path[:] = [helpers] * bool(os.listdir(helpers)) + import_path()
-        sys.dont_write_bytecode = True
-        # Our own package name must not shadow a helper's.
-        self.own_modules = [
-            sys.modules.pop(name) for name in list(sys.modules) if name.split(".")[0] == "child"
-        ]
+        self.imports = Imports(helpers)
+        ordinary.adapt_interpreter()
         self.reset_scratch()
         self.preload(settings["modules"])
         try:
@@ -118,27 +117,36 @@ class Server:
             return self.say(protocol.BAD_HARNESS, str(error))
         self.reset_scratch()
         self.measure_memory()
-        alarm(0)
+        _signal.setitimer(_signal.ITIMER_REAL, 0)
+        if _signal.getsignal(_signal.SIGALRM) == self.check_on_set_up:
+            _signal.signal(_signal.SIGALRM, _signal.SIG_DFL)
         return self.say(protocol.OK, description)
 
+    def check_on_set_up(self, *_: object) -> None:
+        """A prelude or driver that hangs keeps us from our pipe, where we would see the parent go."""
+        if has_hung_up(self.requests):
+            leave(self.home)
+        self.seconds_left -= 1
+        if self.seconds_left < 0:
+            raise TimeoutError(f"still loading after {_LONGEST_SET_UP} s")
+
     def preload(self, modules: list[str]) -> None:
-        for name in modules:
-            try:
-                __import__(name)
-            except BaseException:
-                continue  # The program that asks for it gets the error.
+        self.imports.preload(modules)
+        ordinary.open_databases_without_locks()
+        seed_the_unseeded()
         self.reset_scratch()
         self.measure_memory()
 
     def measure_memory(self) -> None:
         """The cap is on top of what we hold, so it does not depend on what other programs imported."""
-        self.address_space = self.memory + LARGEST_REPORT + LARGEST_OUTPUT * self.caller.prints_result
+        self.address_space = self.memory + LARGEST_REPORT
         if sys.platform == "linux":
             with open("/proc/self/statm", "rb") as sizes:
                 self.address_space += int(sizes.read().split()[0]) * mmap.PAGESIZE
 
     def set_calls(self, job: tuple[str | None, int, list[Any]]) -> None:
         self.caller.set_calls(*job)
+        self.measure_memory()
 
     def reset_scratch(self) -> None:
         if self.data or os.listdir():
@@ -169,6 +177,7 @@ class Server:
             os.close(reader)
         report = view[report_start : shared.find(b"\0", report_start)]
         step = watch.step if watch and status == protocol.TIMED_OUT else steps[0]
+        output_size *= status == protocol.OK  # An endless loop's output is of no use.
         timings = watch.timings() if watch else b""
         header = REPLY.pack(status, exit_code, step, len(report), output_size, len(timings))
         self.send(header, report, output[:output_size], timings)
@@ -184,8 +193,9 @@ class Server:
                 set_limit(resource.RLIMIT_AS, self.address_space)
                 self.boundary.enter(self.pid)
                 code = marshal.loads(program)
+                self.caller.make_ready(code, start, pipe)
             except BaseException as error:
-                self.say(protocol.FAULT, f"a child could not be confined: {error!r}")
+                self.say(protocol.FAULT, f"a child could not be prepared: {error!r}")
                 raise
             os.close(self.replies)  # From here on, nothing that goes wrong can pass for our fault.
             self.caller.run(code, start, stop, report.write, steps, pipe)
@@ -203,9 +213,13 @@ def main(home: str, isolation: str) -> None:
     except Exception as error:
         server.say(protocol.FAULT, repr(error))
     finally:
-        try:
-            os.chdir(home)  # The parent may have been killed, so tidying up falls to us.
-            scratch.empty()
-            os.rmdir(home)
-        finally:
-            os._exit(0)
+        leave(home)
+
+
+def leave(home: str) -> NoReturn:
+    try:
+        os.chdir(home)  # The parent may have been killed, so tidying up falls to us.
+        scratch.empty()
+        os.rmdir(home)
+    finally:
+        os._exit(0)

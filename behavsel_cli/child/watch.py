@@ -11,7 +11,9 @@ from . import scratch
 from .protocol import DISK_FULL, DISK_QUOTA, LOADING, MOST_THREADS, OK, TIMED_OUT, TIMING, TOO_MANY_THREADS
 
 _SHORTEST_TICK, _LONGEST_TICK = 0.002, 0.01
+_AWAKE = b"RD"
 _DISK_CHECK_INTERVAL = 0.02
+_THOROUGH_EVERY = 10  # Listing a large process's mappings is slow.
 _ENCODING_ALLOWANCE = 5
 
 
@@ -25,6 +27,7 @@ class Watch:
         self._timings: dict[int, float] = {}
         self._sampled_at = self._disk_checked_at = time.monotonic()
         self._cpu = 0.0
+        self._disk_checks = 0
         self._start(LOADING)
 
     def _start(self, step: int) -> None:
@@ -53,24 +56,49 @@ class Watch:
             return TOO_MANY_THREADS
         if now - self._disk_checked_at > _DISK_CHECK_INTERVAL:
             self._disk_checked_at = now
-            if scratch.exceeds(DISK_QUOTA, self._child):
+            self._disk_checks += 1
+            if scratch.exceeds(DISK_QUOTA, self._child, self._disk_checks % _THOROUGH_EVERY == 0):
                 return DISK_FULL
         # Waiting for a busy core is free. Sleeping is not, and the last bound ends any other stall.
-        slept_out = self._asleep > self._limit + min(self._limit**2 * 4, 1)
+        slept_out = self._asleep > self._limit + min(self._limit**2 * 4, 0.5)
         stalled = self._elapsed > 50 * self._limit + 10
         return TIMED_OUT if self._used > self._limit or slept_out or stalled else OK
 
     def _measure(self) -> tuple[float, bool, int]:
         if sys.platform != "linux":
             return time.monotonic(), False, 1
-        status = os.open(f"/proc/{self._child}/stat", os.O_RDONLY)
-        fields = os.read(status, 1024).rpartition(b")")[2].split()
-        os.close(status)
+        fields = _status(f"/proc/{self._child}")
+        sleeping, threads = fields[0] not in _AWAKE, int(fields[17])
+        if sleeping and 1 < threads <= MOST_THREADS:
+            sleeping = not self._has_thread_awake()
         cpu_clock = (~self._child << 3) | 2  # As clock_getcpuclockid(3) computes it.
-        return time.clock_gettime(cpu_clock), fields[0] not in b"RD", int(fields[17])
+        return time.clock_gettime(cpu_clock), sleeping, threads
+
+    def _has_thread_awake(self) -> bool:
+        """The main thread may only be waiting for another, which is waiting for a core."""
+        folder = f"/proc/{self._child}/task"
+        try:
+            return any(_status(f"{folder}/{thread}")[0] in _AWAKE for thread in os.listdir(folder))
+        except (OSError, IndexError):
+            return True  # One has just ended.
 
     def timings(self) -> bytes:
         return b"".join([TIMING.pack(*timing) for timing in self._timings.items()])
+
+
+def _status(task: str) -> list[bytes]:
+    """The fields that follow the name. See proc_pid_stat(5)."""
+    status = os.open(f"{task}/stat", os.O_RDONLY)
+    try:
+        return os.read(status, 1024).rpartition(b")")[2].split()
+    finally:
+        os.close(status)
+
+
+def has_hung_up(pipe: int) -> bool:
+    poller = select.poll()
+    poller.register(pipe, 0)
+    return bool(poller.poll(0))
 
 
 def wait_for(

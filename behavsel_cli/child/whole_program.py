@@ -23,6 +23,9 @@ class StdinCaller(Caller):
     prints_result = True
     module_name = "__main__"
 
+    def make_ready(self, code: CodeType | str, start: int, pipe: int) -> None:
+        connect_streams(self.calls[start], pipe)
+
     def run(
         self, code: CodeType | str, start: int, stop: int, write: Write, steps: memoryview, pipe: int
     ) -> None:
@@ -31,7 +34,6 @@ class StdinCaller(Caller):
         except BaseException as error:
             write(self.failure(error, loading=True))
             return
-        connect_streams(self.calls[start], pipe)
         steps[0] = 2 * start + 2
         failure = run_as_main(program, vars(self.module))
         if failure:
@@ -64,7 +66,7 @@ def run_as_main(
         exec(program, names)
     except BaseException as error:
         failures.append(error)
-    if threading:
+    if threading := sys.modules.get("threading"):  # Something that the program imported may have loaded it.
         threading._shutdown()
     before_exit()
     atexit._run_exitfuncs()

@@ -2,6 +2,7 @@
 
 import marshal
 import signal
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from behavsel_cli.child import protocol
@@ -10,10 +11,13 @@ from behavsel_cli.model.programs import CallKind, Program
 from behavsel_cli.model.values import Text, Unreadable
 from behavsel_cli.run.connection import Connection, Reply, portable
 from behavsel_cli.run.decode import Outcomes
+from behavsel_cli.run.memo import LARGEST_MEMO
 from behavsel_cli.run.pace import Limits, Pace
+from behavsel_cli.run.room import SMALL, Room, RunRoom
 
 CUT_SHORT = Outcome.failed(Kind.UNKNOWN, "Unknown", "cut short under a reduced time limit")
 _TOO_SLOW_TO_READ = Outcome(Kind.VALUE, Unreadable("reading it took too long"))
+_PRINTED_TOO_MUCH = Outcome(Kind.VALUE, Unreadable(f"it printed {protocol.LARGEST_OUTPUT >> 20} MiB or more"))
 _SENT_FROM_OUTSIDE = {-signal.SIGKILL, -signal.SIGTERM, -signal.SIGINT, -signal.SIGHUP}
 _KILLED_FOR = {
     protocol.DISK_FULL: f"wrote more than {protocol.DISK_QUOTA >> 20} MiB of files",
@@ -32,6 +36,11 @@ class Job:
     sends_bytecode: bool
     outcomes: Outcomes = field(default_factory=Outcomes)
     texts: dict[bytes, Outcome] = field(default_factory=dict)
+    room: RunRoom = field(default_factory=RunRoom)
+
+    def text(self, output: bytes) -> Outcome:
+        printed = Outcome(Kind.VALUE, Text(output.decode(errors="surrogateescape")))
+        return self.texts.setdefault(output, printed)
 
 
 @dataclass(eq=False)
@@ -47,6 +56,9 @@ class Attempt:
     replies: list[Reply] | None = None  # Kept only if the run is to be remembered.
     cuts: int = 0
     kills: int = 0
+    received: int = 0  # Bytes.
+    room: Room | None = None  # Made with the first large result.
+    reloading: float = 0.0  # Seconds, since it last finished a call.
 
     @property
     def done(self) -> bool:
@@ -81,7 +93,10 @@ class Attempt:
     def take(self, reply: Reply) -> None:
         """Adds the calls that a child finished, and the one that ended it."""
         if self.replies is not None:
+            self.received += len(reply.report) + len(reply.output)
             self.replies.append(reply)
+            if self.received > LARGEST_MEMO:
+                self.replies = None
         if reply.status == protocol.OK and reply.exit_code in _SENT_FROM_OUTSIDE and self.kills < 2:
             self.kills += 1  # Someone else's kill is not the program's result, unless it happens again.
             return
@@ -90,16 +105,26 @@ class Attempt:
         lines = reply.report.split(b"\n", stop - start)[:-1]
         # A child can finish the call, and start another, between the watchdog's verdict and the kill.
         just_in_time = reply.status == protocol.TIMED_OUT and lines and reply.step // 2 <= start + len(lines)
-        self.row += map(self.job.outcomes.__getitem__, lines)
+        if len(reply.report) < SMALL:
+            self.row += map(self.job.outcomes.__getitem__, lines)
+        else:
+            for line in lines:
+                self._add_within_room(line, self.job.outcomes.__getitem__)
         if lines and self.row[start].kind is Kind.LOAD:
             self._fail_to_load(self.row[start])
-        elif len(self.row) < stop and not just_in_time:
+        elif len(self.row) < stop and not just_in_time and not (lines and self.row[-1].kind is Kind.MEMORY):
             self._add_ending(reply, loading=reply.step <= protocol.LOADING and not lines)
         if reply.timings:
             self._note_timings(reply.timings, start)
+        if self.row[start] is not CUT_SHORT:
+            self.reloading = 0.0
         self.pace.tried = True
-        while not self.done and self.job.limits.gives_up(len(self.row), self.cuts):
+        while not self.done and self.job.limits.gives_up(len(self.row), self.pace, self.cuts, self.reloading):
             self.row.append(CUT_SHORT)
+
+    def _add_within_room(self, result: bytes, read: Callable[[bytes], Outcome]) -> None:
+        self.room = self.room or Room(self.job.room)
+        self.row.append(self.room.admit(result, read, self.job.limits.has_example(len(self.row))))
 
     def _add_ending(self, reply: Reply, loading: bool) -> None:
         if loading:
@@ -111,8 +136,10 @@ class Attempt:
         elif reply.status != protocol.OK or reply.exit_code < 0:
             self.row.append(Outcome.failed(Kind.CRASH, "Crash", _how_it_ended(reply)))
         elif self.job.kind is CallKind.STDIN and reply.exit_code == 0:
-            printed = Outcome(Kind.VALUE, Text(reply.output.decode(errors="surrogateescape")))
-            self.row.append(self.job.texts.setdefault(reply.output, printed))
+            if len(reply.output) < protocol.LARGEST_OUTPUT:
+                self._add_within_room(reply.output, self.job.text)
+            else:
+                self.row.append(_PRINTED_TOO_MUCH)  # Its start alone could agree with another's.
         else:
             self.row.append(Outcome.failed(Kind.EXIT, "Exit", _how_it_ended(reply)))
 
@@ -126,6 +153,7 @@ class Attempt:
     def _note_timings(self, timings: bytes, start: int) -> None:
         for step, seconds in protocol.TIMING.iter_unpack(timings):
             position = step // 2 - 1
+            self.reloading += seconds * (step == protocol.LOADING)
             if step % 2 == 0 and start <= position < len(self.row) and self.row[position].kind is Kind.VALUE:
                 self.seconds[position] = seconds
                 self.job.limits.note_finish(position, self.pace, seconds)

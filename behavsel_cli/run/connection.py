@@ -38,7 +38,7 @@ class Connection:
         """Starts the process without waiting for it."""
         self._settings = settings
         self._data = [os.path.abspath(folder) for folder in data]
-        self._modules: set[str] = set()
+        self.modules: set[str] = set()
         self._calls: bytes | None = None
         self.harness: Harness | None = None
         self.description = ""
@@ -89,7 +89,7 @@ class Connection:
         if reply.status == protocol.BAD_HARNESS:
             raise UsageError(self.description[:1].upper() + self.description[1:])
         self.harness = harness
-        self._modules.update(modules)
+        self.modules.update(modules)
 
     def _explain_failed_start(self) -> None:
         self._wait()
@@ -104,9 +104,9 @@ class Connection:
     def run(
         self, program: bytes, modules: frozenset[str], calls: bytes, start: int, stop: int, limits: bytes
     ) -> Reply:
-        if not modules <= self._modules:
-            self._send(protocol.PRELOAD, portable(sorted(modules - self._modules)))
-            self._modules |= modules
+        if not modules <= self.modules:
+            self._send(protocol.PRELOAD, portable(sorted(modules - self.modules)))
+            self.modules |= modules
         if calls is not self._calls:
             self._send(protocol.SET_CALLS, calls)
             self._calls = calls

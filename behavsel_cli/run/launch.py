@@ -17,7 +17,7 @@ _IMPORT_CHILD = "import sys; sys.path[0] = sys.argv[1]; import child; del sys.pa
 _SERVE = _IMPORT_CHILD + "from child.server import main; main(*sys.argv[2:])"
 _LIST_PATHS = (
     _IMPORT_CHILD + "from child.paths import *; "
-    "print(*readable_paths(), sys.executable, os.path.realpath(sys.executable), "
+    "print(*readable_paths(), os.path.realpath(sys.executable), "
     "os.path.join(sys.prefix, 'pyvenv.cfg'), sep='\\n')"
 )
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA")
@@ -56,6 +56,10 @@ def command(python: str, isolation: Isolation, home: Path, data: list[str]) -> l
     if not bubblewrap:
         raise NoIsolationError("bubblewrap is not installed")
     words = [bubblewrap, "--unshare-all", "--as-pid-1", "--cap-drop", "ALL", "--proc", "/proc"]
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        words += ["--symlink", f"/proc/self/fd/{number}", f"/dev/{name}"]
+    if (binary := os.path.realpath(python)) != python:  # It may find its library relative to its real place.
+        words += ["--symlink", binary, python]
     for path in (*_interpreter_paths(python), str(_CHILD), str(home), *data):
         if not path.startswith("/proc/"):
             words += [
@@ -71,7 +75,6 @@ def command(python: str, isolation: Isolation, home: Path, data: list[str]) -> l
 def _interpreter_paths(python: str) -> list[str]:
     listing = [python, "-c", _LIST_PATHS, str(_CHILD.parent)]
     done = subprocess.run(listing, env=environment(0), cwd="/", capture_output=True, text=True, check=False)
-    *paths, link, binary, configuration = done.stdout.splitlines() or ["", "", ""]
-    if done.returncode or not link:
+    if done.returncode or not done.stdout:
         raise UsageError(f"{python} did not start as Python 3.9 or later: {done.stderr.strip()[-300:]}")
-    return [*paths, link, binary, configuration]
+    return done.stdout.splitlines()

@@ -15,7 +15,7 @@ from behavsel_cli.run.connection import Reply
 from behavsel_cli.run.launch import interpreter
 from behavsel_cli.version import __version__
 
-_LARGEST = 32 << 20
+LARGEST_MEMO = 32 << 20
 
 
 class Memo:
@@ -24,7 +24,7 @@ class Memo:
     def __init__(self, runs: dict[str, Any] | None = None) -> None:
         self.runs = runs or {}
         self.recalled = self.missed = 0
-        self._room = _LARGEST
+        self._room = LARGEST_MEMO
 
     def recall(self, key: str) -> list[list[Reply]] | None:
         try:

@@ -16,7 +16,8 @@ _FOR_GENERATED = 0.03
 _FIRST_EVER_CALL = 1.0
 _OWN_MARGIN, _PEER_MARGIN = 3, 4
 _SLOW_IMPORTS = 30.0
-_MOST_GENERATED_CUTS = 6
+_MOST_CUTS = 6
+_MOST_RELOADING = 1.0
 
 
 @dataclass
@@ -86,6 +87,16 @@ class Limits:
         pace.missed_example |= bool(self._inputs[position].examples)
         return True
 
-    def gives_up(self, position: int, cuts: int) -> bool:
-        """Whether a generated input is not worth trying on a program that was cut short so often."""
-        return cuts >= _MOST_GENERATED_CUTS and not self._persist and self._inputs[position].generated
+    def has_example(self, position: int) -> bool:
+        return bool(self._inputs[position].examples)
+
+    def gives_up(self, position: int, pace: Pace, cuts: int, reloading: float) -> bool:
+        """Whether an input is not worth trying on a program that was cut short so often.
+
+        Each cut costs a new child, so one that loads slowly would cost that again for every input.
+        """
+        if cuts < _MOST_CUTS or self._persist:
+            return False
+        return self._inputs[position].generated or (
+            reloading > _MOST_RELOADING and self.of(position, pace) < self.full[position]
+        )

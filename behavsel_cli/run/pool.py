@@ -9,10 +9,11 @@ from typing import TypeVar
 from behavsel_cli.errors import NoIsolationError
 from behavsel_cli.model.programs import Harness, Isolation, RunSettings
 from behavsel_cli.run.connection import Connection, ServerLostError
-from behavsel_cli.run.preload import is_heavy
+from behavsel_cli.run.preload import Exactly, is_heavy
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Key = tuple[int, bool | None]  # A slot, and whether its imports are heavy. None: they are one program's.
 _TRIES = 3
 
 
@@ -35,7 +36,7 @@ class Pool:
         self._choices = [Isolation.LANDLOCK, Isolation.BUBBLEWRAP] if automatic else [settings.isolation]
         self._refusals: dict[Isolation, str] = {}
         self.proven: Isolation | None = None
-        self._servers: dict[tuple[int, bool], Connection] = {}  # By slot, and whether its imports are heavy.
+        self._servers: dict[Key, Connection] = {}
         self._lock = threading.Lock()
         self._closed = False
 
@@ -48,7 +49,9 @@ class Pool:
     def use(
         self, slot: int, harness: Harness, modules: frozenset[str], action: Callable[[Connection], Result]
     ) -> Result:
-        key = (slot, is_heavy(modules) or bool(harness.driver))
+        key = (slot, None if type(modules) is Exactly else is_heavy(modules) or bool(harness.driver))
+        if key[1] is None and key in self._servers and self._servers[key].modules != modules:
+            self._discard(key)
         tries = 0
         while True:
             try:
@@ -62,7 +65,7 @@ class Pool:
                     raise
                 self._discard(key)
 
-    def _prepared(self, key: tuple[int, bool], harness: Harness, modules: frozenset[str]) -> Connection:
+    def _prepared(self, key: Key, harness: Harness, modules: frozenset[str]) -> Connection:
         for isolation in self._choices:
             if isolation in self._refusals:
                 continue
@@ -84,7 +87,7 @@ class Pool:
                 return self._servers[key]
         raise NoIsolationError("; ".join(dict.fromkeys(self._refusals.values())))
 
-    def _discard(self, key: tuple[int, bool]) -> None:
+    def _discard(self, key: Key) -> None:
         with self._lock:
             server = None if self._closed else self._servers.pop(key, None)
         if server:

@@ -15,21 +15,49 @@ _LIGHT = frozenset(
 )
 _HEAVY = frozenset(
     "argparse asyncio base64 calendar csv dataclasses datetime decimal difflib doctest fractions "  # noqa: SIM905
-    "hashlib inspect json logging pathlib pprint queue random statistics textwrap threading unittest "
-    "PIL cv2 imageio matplotlib mpmath networkx numpy pandas pytest scipy seaborn skimage sklearn "
+    "hashlib inspect json logging pathlib pprint queue random sqlite3 statistics textwrap threading "
+    "unittest PIL cv2 imageio matplotlib mpmath networkx numpy pandas pytest scipy seaborn skimage sklearn "
     "sortedcontainers statsmodels sympy tifffile".split()
 )
-_ALSO_NEEDED = {"numpy": ("numpy.random", "random")}  # Loaded up front, so that they can be seeded.
+# Loaded up front, so that they can be seeded or watched.
+_ALSO_NEEDED = {"numpy": ("numpy.random", "random"), "concurrent": ("threading",)}
+# Modules that their package does not load, and that are there only if something else has imported them.
+_SUBMODULES = {
+    **dict.fromkeys(
+        ("concurrent", "email", "http", "PIL", "sklearn", "statsmodels", "urllib", "xml"), r"\w+"
+    ),
+    "collections": "abc",
+    "html": "parser",
+    "importlib": "abc|machinery|metadata|resources|util",
+    "logging": "config|handlers",
+    "matplotlib": r"(?!use|rc|cm|colors|_)\w+",
+    "unittest": "mock",
+}
 _NOT_LIBRARY = re.compile(r"(^|\.)(_|conftest|tests?\b|testing|f2py|distutils|setup|backends|bench)")
+
+
+class Exactly(frozenset[str]):
+    """Modules for a server that is to load no others."""
 
 
 def wanted_modules(source: str) -> frozenset[str]:
     names = imported_modules(source)
     if "async " in source:
         names.add("asyncio")
+    if "sqlite" in source:
+        names.add("sqlite3")
     for package in {name.partition(".")[0] for name in names}:
         names.update(_ALSO_NEEDED.get(package, ()))
     return frozenset(names)
+
+
+def forgets_an_import(source: str, names: frozenset[str]) -> bool:
+    """As `import urllib` with `urllib.parse` does. Another program's imports must not rescue it."""
+    return any(
+        not any(f"{name}.".startswith(f"{used}.") for name in names)
+        for package in _SUBMODULES.keys() & {name.partition(".")[0] for name in names}
+        for used in re.findall(rf"{package}\.(?:{_SUBMODULES[package]})\b", source)
+    )
 
 
 def preloadable(names: frozenset[str], shadowed: frozenset[str]) -> frozenset[str]:

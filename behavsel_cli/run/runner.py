@@ -211,5 +211,10 @@ class _Imports:
         if names not in self._known:
             modules = preload.preloadable(names | self._shared, self._helpers)
             slow = preload.may_load_slowly(names | self._shared, modules | self._helpers)
+            if slow:
+                modules |= {"random"}  # To be seeded, since a package may draw from it.
             self._known[names] = modules, slow
-        return self._known[names]
+        modules, slow = self._known[names]
+        if names and preload.forgets_an_import(source, names | self._shared):
+            modules = preload.Exactly(modules)
+        return modules, slow
