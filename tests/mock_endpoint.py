@@ -37,7 +37,7 @@ class MockEndpoint(ThreadingHTTPServer):
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.replies, self.bodies, self.keys = [], [], []
+        self.replies, self.bodies, self.keys, self.headers = [], [], [], []
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -56,6 +56,7 @@ class MockEndpoint(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         self.server.bodies.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        self.server.headers.append(str(self.headers))
         self.server.keys.append(self.headers["Authorization"])
         reply = self.server.replies.pop(0) if self.server.replies else refusal(418, "one request too many")
         reply = reply() if callable(reply) else reply

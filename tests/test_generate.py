@@ -226,3 +226,12 @@ def test_without_inputs_a_function_only_has_to_load(space, generate):
     done = generate([fenced("def f(x): return x"), "No changes."], "--entry", "f", "--json")
     assert json.loads(done.stdout)["solutions"] == ["out/solution_0.py"]
     assert "--inputs" in generate([], "--entry", "f", "--final-touch", code=2).stderr
+
+
+def test_another_providers_server_is_told_nothing_of_the_openai_account(space, server):
+    server.replies[:] = [fenced("print(1)")]
+    account = dict.fromkeys(("OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_CUSTOM_HEADERS"), "A: private")
+    words = command_line(server, *ONE_DRAFT, "--key-env", "OTHER_KEY")
+    space.run(*words, env={**CLEAN, **account, "OTHER_KEY": KEY})
+    assert KEY in server.headers[0]
+    assert "private" not in server.headers[0]

@@ -1,18 +1,20 @@
 """Asks the model. The `openai` package retries rate limits, server errors and lost connections."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
 import openai
 
 from behavsel_cli.errors import BehavselError, UsageError
-from behavsel_cli.generate.endpoint import Endpoint
+from behavsel_cli.generate.endpoint import KEY_VARIABLE, Endpoint
 from behavsel_cli.generate.plan import NoReplyError
 from behavsel_cli.model.values import counted, shorten
 
 _TRIES_FOR_A_WHOLE_REPLY = 3
 _CONNECT_TIMEOUT = 10
 _ABOUT_ONE_REQUEST = (400, 413, 422)
+_SENT_UNASKED = ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_CUSTOM_HEADERS")
 _MASK = "***"  # Servers quote the two ends of a key around it.
 
 
@@ -21,6 +23,9 @@ class Chat:
 
     def __init__(self, endpoint: Endpoint, notify: Callable[[str], None]) -> None:
         self._endpoint, self._notify = endpoint, notify
+        if endpoint.key_variable != KEY_VARIABLE:
+            for name in _SENT_UNASKED:  # These go with the other key, and the package would send them here.
+                os.environ.pop(name, None)
         self._client = openai.OpenAI(
             base_url=endpoint.url,
             api_key=endpoint.key or "none",
