@@ -167,3 +167,28 @@ def test_few_descriptors_come_with_advice(space):
     line = f'ulimit -n 10; "$0" cluster {space.candidates(DOUBLE, inputs="[3]")}'
     done = subprocess.run(["sh", "-c", line, COMMAND], cwd=space.root, capture_output=True, text=True)
     assert (done.returncode, "ulimit -n" in done.stderr) == (3, True)
+
+
+def test_a_domain_is_never_given_to_another_parameter(space):
+    folder = space.candidates("def f(a, b=1): return a", "def f(a, b): return a")
+    left_out = space.run("diff", "cands/solution_0.py", folder, "--domain", "b=1..3", code=2)
+    assert "'a' comes before 'b'" in left_out.stderr
+    too_few = space.run("diff", "cands/solution_1.py", folder, "--domain", "a=1..3", code=1)
+    assert "required positional argument" in " ".join(too_few.stdout.split())
+
+
+def test_a_reference_without_the_entry_is_blamed_rather_than_the_inputs(space):
+    reference = space.write("r.py", "def other(x): return x")
+    done = space.run("diff", reference, space.candidates(DOUBLE, SQUARE), "--entry", "f", code=2)
+    assert "the reference does not load" in done.stderr
+
+
+def test_a_single_file_keeps_the_number_in_its_name(space):
+    space.candidates(DOUBLE, SQUARE, inputs="[3]")
+    [found] = space.json("diff", "cands/solution_0.py", "cands/solution_1.py", code=1)["candidates"]
+    assert found["index"] == 1
+
+
+def test_an_error_that_an_example_asks_for_is_no_trouble(space):
+    folder = space.candidates("def f(x): return 1 / x", inputs="[1, {args: [0], raises: ZeroDivisionError}]")
+    assert "line 1" not in space.run("cluster", folder).stdout

@@ -76,13 +76,13 @@ def load_listed(folder: Path, entries: Iterable[tuple[int, os.DirEntry[str]]], g
     return candidates
 
 
-def load_candidate(path: Path, index: int = 0) -> Candidate:
-    """A file that the user named."""
+def load_candidate(path: Path) -> Candidate:
+    """A file that the user named. It has the number in its name, as it would in its folder."""
     if os.path.isdir(path):
         raise UsageError(f"{path}: that is a folder, where one Python file is needed")
     if not os.path.exists(path):
         raise UsageError(f"{path}: there is no such file")
-    return _Pool().from_file(index, path)
+    return _Pool().from_file(_number_in(path.name, _USUAL_PREFIX, "") or 0, path)
 
 
 def candidates_from_sources(sources: Sequence[str], label: str) -> list[Candidate]:

@@ -46,9 +46,11 @@ def verdict_lines(selection: Selection, picking: bool) -> Iterator[str]:
 
 
 def first_trouble(selection: Selection, cluster: Cluster) -> Trouble | None:
-    """The first member's first missed example, or else its first error."""
+    """The first member's first missed example, or else its first error that no example asks for."""
     failed = (
-        at for at, outcome in enumerate(cluster.outcomes) if outcome.kind not in (Kind.VALUE, Kind.UNKNOWN)
+        at
+        for at, outcome in enumerate(cluster.outcomes)
+        if outcome.kind not in (Kind.VALUE, Kind.UNKNOWN) and not selection.inputs[at].raises
     )
     position = cluster.missed[0] if cluster.missed else next(failed, None)
     if position is None:

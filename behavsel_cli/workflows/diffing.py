@@ -7,15 +7,16 @@ from behavsel_cli.behaviour.clusters import find_clusters
 from behavsel_cli.behaviour.difference import contrast
 from behavsel_cli.behaviour.effects import as_effects, returns_only_none
 from behavsel_cli.behaviour.sameness import same_outcomes
-from behavsel_cli.errors import NoInputsError
+from behavsel_cli.errors import NoInputsError, UsageError
 from behavsel_cli.load.domains import parse_domains
 from behavsel_cli.load.entry import parameter_names
 from behavsel_cli.model.differences import Contrast, Differences, Finding, Verdict
 from behavsel_cli.model.inputs import Domain, Input, Sameness
-from behavsel_cli.model.outcomes import Kind, Outcome, Row
+from behavsel_cli.model.outcomes import Failure, Kind, Outcome, Row
 from behavsel_cli.model.programs import CallKind, Candidate, Program
 from behavsel_cli.model.results import ALONE, Cluster
 from behavsel_cli.model.tasks import Strategy, Task
+from behavsel_cli.model.values import shorten
 from behavsel_cli.probe import domains as domain_points
 from behavsel_cli.probe.shrinking import complexity, shrink, simpler_arguments
 from behavsel_cli.run.runner import Runner
@@ -34,9 +35,7 @@ def diff(task: Task, strategy: Strategy, domains: Sequence[str], most: int, runn
         return _diff_probes(task, strategy.sameness, runner)
     search = _Search(task, strategy.sameness, runner)
     search.add(task.inputs)
-    space = (
-        parse_domains(domains, parameter_names([task.reference], task.harness.entry or "")) if domains else []
-    )
+    space = _space(domains, task) if domains else []
     if space:
         search.add(domain_points.domain_inputs(space, most, runner.settings.seed), briefly=True)
     count = strategy.extra if strategy.extra is not None else 0 if space else GENERATED_FOR_DIFF
@@ -47,6 +46,7 @@ def diff(task: Task, strategy: Strategy, domains: Sequence[str], most: int, runn
         search.add(generate(maker, count, groups, task, strategy.sameness, runner) if count else [])
         simpler = maker.simpler
     if not search.inputs and not search.skipped:
+        run_reference(task, [Input()], runner)  # If it does not load, that is the cause to name.
         raise NoInputsError(tried_to_generate=bool(count))
     exhaustive = bool(space) and domain_points.domain_size(space) <= most
     findings = sorted(search.findings(simpler), key=lambda finding: finding.candidate.index)
@@ -54,6 +54,17 @@ def diff(task: Task, strategy: Strategy, domains: Sequence[str], most: int, runn
     return Differences(
         task.harness.entry, task.reference, findings, compared, search.skipped, exhaustive, runner.isolation
     )
+
+
+def _space(domains: Sequence[str], task: Task) -> list[Domain]:
+    """Arguments are passed by position, so only the last parameters can be left to their defaults."""
+    assert task.reference
+    parameters = parameter_names([task.reference], task.harness.entry or "")
+    space = parse_domains(domains, parameters)
+    for name, domain in zip(parameters, space, strict=False):
+        if name != domain.name:
+            raise UsageError(f"'{name}' comes before '{domain.name}', so it needs a --domain too.")
+    return space
 
 
 def _simpler_in_domain(space: Sequence[Domain], item: Input) -> Iterable[Input]:
@@ -76,6 +87,7 @@ class _Search:
         self._expected: Row = []
         self._tried: set[str] = set()
         self.skipped = 0
+        self._failure: Failure | None = None  # The reference's first.
 
     def add(self, inputs: Sequence[Input], briefly: bool = False) -> None:
         new = {item.identity: item for item in inputs if item.identity not in self._tried}
@@ -91,11 +103,14 @@ class _Search:
                 self._expected.append(outcome)
             else:
                 self.skipped += 1
+                self._failure = self._failure or outcome.failure
 
     def findings(self, simpler: Simpler) -> Iterable[Finding]:
         candidates = self._task.candidates
         if not self.inputs:
             note = "the reference answered none of the inputs"
+            if failure := self._failure:
+                note += shorten(f": {failure.names[0]}: {failure.message}".removesuffix(": "), 120)
             yield from (Finding(candidate, Verdict.INCONCLUSIVE, 0, note=note) for candidate in candidates)
             return
         outcomes = self._runner.run([it.program for it in candidates], self.inputs, self._task.harness)
