@@ -74,6 +74,17 @@ def commands(lines):
         assert (word, len(list(map(int, rest)))) in (("push", 1), ("pop", 0))
 
 
+def adjacency(lines):
+    [size] = numbers(lines)
+    rows = [numbers(lines) for _ in range(size)]
+    assert all(len(row) == size and set(row) <= {0, 1} for row in rows)
+
+
+def up_to_zero(lines):
+    while size := numbers(lines)[0]:
+        assert len(numbers(lines)) == size
+
+
 def pair(lines):
     assert len(numbers(lines)) == 2
 
@@ -96,6 +107,8 @@ def pair(lines):
         (ranges, ["5 3\n10 20 30 40 50\n1 3\n2 2\n2 5\n"]),
         (permutation, ["4\n2 1 4 3\n"]),
         (commands, ["4\npush 3\npop\npush 5\npop\n"]),
+        (adjacency, ["3\n0 1 1\n1 0 0\n1 0 0\n"]),
+        (up_to_zero, ["3\n1 2 3\n2\n5 1\n0\n"]),
         (pair, ["3 5\n"]),
     ],
     ids=lambda value: getattr(value, "__name__", ""),

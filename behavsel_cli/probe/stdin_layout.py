@@ -51,6 +51,7 @@ class Block(NamedTuple):
 class Layout(NamedTuple):
     blocks: tuple[Block, ...]
     repeated: bool = False  # The first line gives the number of cases that follow.
+    ending: str = ""  # Or cases follow one another up to this line of zeros.
 
     @property
     def counts(self) -> list[Count]:
@@ -60,22 +61,24 @@ class Layout(NamedTuple):
         total = _number_of_cases(lines) if self.repeated else 1
         cases: list[Case] = []
         at = int(self.repeated)
-        for _ in range(total):
+        end = len(lines) - bool(self.ending)
+        while at < end if self.ending else len(cases) < total:
             cases.append([])
             for block in self.blocks:
                 if (rows := block.read(lines, at, cases[-1])) is None:
                     return None
                 cases[-1].append(rows)
                 at += len(rows)
-        return cases if cases and at == len(lines) else None
+        return cases if cases and at == end and self.ending in ("", " ".join(lines[-1])) else None
 
     def write(self, cases: Sequence[Case]) -> str:
-        return f"{len(cases)}\n" * self.repeated + "".join(
-            ("" if block.kind == "letters" else " ").join(row) + "\n"
+        lines = [str(len(cases))] * self.repeated + [
+            ("" if block.kind == "letters" else " ").join(row)
             for case in cases
             for block, rows in zip(self.blocks, case, strict=True)
             for row in rows
-        )
+        ]
+        return "".join(f"{line}\n" for line in lines + [self.ending] * bool(self.ending))
 
 
 def split(text: str) -> Rows:
@@ -87,17 +90,27 @@ def find_layout(samples: Sequence[Rows]) -> Layout | None:
     lines = max(samples, key=len)
     waiting: list[tuple[float, int, Layout, Case]] = [(0, 0, Layout(()), [])]
     waiting += [(0, 1, Layout((), repeated=True), [])] if _number_of_cases(lines) else []
-    order = counter(2)
+    waiting += [(0, 2, Layout((), ending=" ".join(lines[-1])), [])] if set(lines[-1]) == {"0"} else []
+    order = counter(3)
     for _ in range(max(30, min(_MOST_LAYOUTS, _TOKENS_TO_READ // (sum(map(len, lines)) + 1)))):
         if not waiting:
             break
         *_rank, layout, case = heappop(waiting)
-        if layout.blocks and all(map(layout.read, samples)):
+        if _explains(layout, samples):
             return layout
         for block, rows in _next_blocks(lines, layout, case):
-            longer = Layout((*layout.blocks, block), layout.repeated)
+            longer = layout._replace(blocks=(*layout.blocks, block))
             heappush(waiting, (_cost(longer), next(order), longer, [*case, rows]))
     return None
+
+
+def _explains(layout: Layout, samples: Sequence[Rows]) -> bool:
+    """Cases of one line are better read as counted rows, and a zero ends nothing if there is one case."""
+    if not layout.blocks or (layout.repeated and len(layout.blocks) == 1 and layout.blocks[0].is_header):
+        return False
+    return all(map(layout.read, samples)) and (
+        not layout.ending or any(len(layout.read(sample) or ()) > 1 for sample in samples)
+    )
 
 
 def line_by_line(lines: Rows) -> Layout:
@@ -132,7 +145,8 @@ def _next_blocks(lines: Rows, layout: Layout, case: Case) -> Iterator[tuple[Bloc
 
 def _cost(layout: Layout) -> float:
     """How much the layout leaves unexplained, or explains by what may be a coincidence."""
-    cost = 0.25 * layout.repeated + sum(1.2 for count in layout.counts if count != Count(count.place))
+    cost = 0.25 * layout.repeated + 1.6 * bool(layout.ending)
+    cost += sum(1.2 for count in layout.counts if count != Count(count.place))
     for block in layout.blocks:
         cost += 1 + (block.kind == "ragged") * (2.5 if block.rows else 12)
         if isinstance(block.width, int):

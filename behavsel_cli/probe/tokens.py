@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 from random import Random
 from typing import TypeVar
@@ -22,11 +23,13 @@ T = TypeVar("T")
 _DECIMAL = re.compile(r"-?[0-9]{1,15}\.[0-9]{1,15}")
 _DIGITS = re.compile(r"[0-9]{1,15}")
 _TRIES, _MOST_SEEDS_APART, _MOST_CASES, _MOST_POSITIONS = 30, 10, 200, 50
+_LONGEST_PARENT, _CHARACTERS_TO_CHECK = 5000, 500_000
 
 
 class TokenMutator:
     def __init__(self, rng: Random, seeds: Sequence[str]) -> None:
         self._rng = rng
+        self._read = lru_cache(_MOST_CASES)(self._parse)  # A huge seed is the parent of every proposal.
         samples = list(map(split, seeds))
         shared = find_layout(samples) if samples else None
         self._habits: list[Habits] = []
@@ -35,7 +38,7 @@ class TokenMutator:
             cases = [case for sample in group for case in layout.read(sample) or ()]
             self._habits.append(Habits(layout, cases[:_MOST_CASES]))
 
-    def _read(self, text: str) -> tuple[Habits, list[Case]]:
+    def _parse(self, text: str) -> tuple[Habits, list[Case]]:
         lines = split(text)
         found = ((habits, cases) for habits in self._habits if (cases := habits.layout.read(lines)))
         return next(found, (self._habits[0], []))
@@ -44,11 +47,12 @@ class TokenMutator:
         rng = self._rng
         habits, parents = self._read(text)
         cases = []
-        for _ in range(rng.choice((1, 1, 2, 3)) if habits.layout.repeated else 1):
+        for _ in range(rng.choice((1, 1, 2, 3)) if habits.layout.repeated or habits.layout.ending else 1):
             parent = rng.choice(parents or habits.cases)
             largest = rng.choice((3, 5, 5, 9, 9, 15))
             make = _CaseMaker(habits, rng, largest)
-            tries = (make.near(parent) if rng.random() < 0.1 else make.new() for _ in range(_TRIES))
+            nearness = 0.1 * (len(text) < _LONGEST_PARENT)
+            tries = (make.near(parent) if rng.random() < nearness else make.new() for _ in range(_TRIES))
             cases.append(next(filter(habits.kept_by, tries), parent))
         return habits.layout.write(cases)
 
@@ -62,7 +66,10 @@ class TokenMutator:
         for at, case in enumerate(cases):
             # Trees and permutations survive few cuts, so small new ones are tried too.
             small = (_CaseMaker(habits, rng, size).new() for size in (2, 3, 4, 5) * 15 if habits.sizes)
-            for option in chain(_cuts(habits, case), small, _lowered(habits, case)):
+            most = _CHARACTERS_TO_CHECK // (len(text) + 1) + 2
+            for option in chain(
+                islice(_cuts(habits, case), most), small, islice(_lowered(habits, case), most)
+            ):
                 if habits.kept_by(option):
                     yield habits.layout.write([*cases[:at], option, *cases[at + 1 :]])
 
@@ -163,7 +170,7 @@ class _CaseMaker:
             return f"{float(model) * rng.uniform(0, 2):.{len(model.partition('.')[2])}f}"
         if _DIGITS.search(model) and not model.isalnum():  # A time, a date, a sum, a list with commas.
             return _DIGITS.sub(self._digits, model)
-        lengths = {len(token) for token in field.seen}
+        lengths = {len(token) for token in field.seen[:100]}
         fixed = len(lengths) == 1 and len(field.seen) > 1
         letters = "".join(field.seen[:100]) if rng.random() < 0.5 else model
         return "".join(rng.choices(letters, k=len(model) if fixed else rng.randint(1, self._largest)))
@@ -226,7 +233,7 @@ def _lowered(habits: Habits, case: Case) -> Iterator[Case]:
             options = [str(it) for it in numbers if habits.lowest <= it and abs(it) < abs(int(token))]
         elif token.isalnum():
             options = [token[:at] + token[at + 1 :] for at in range(min(len(token), _MOST_POSITIONS))]
-            options *= len({len(it) for it in field.seen}) > 1 or len(field.seen) == 1
+            options *= len({len(it) for it in field.seen[:100]}) > 1 or len(field.seen) == 1
         else:
             options = []
         yield from (_replaced(case, spot, option) for option in options if option)
