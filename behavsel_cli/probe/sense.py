@@ -25,6 +25,7 @@ _ENOUGH_SEEDS = 3
 _NEEDS_ORDER = re.compile(
     r"bisect|binary.?search|\bmid\b|(?:a|the|two|given) sorted (?:array|list|sequence)s?\b", re.I
 )
+_PAIRS_ITEMS = re.compile(r"\bzip\(|\b(\w+)\[(\w+)\][^\n]{0,40}\b(?!\1\b)\w+\[\2\]")
 _HANDLES_SIGN = re.compile(r"\babs\(|[<>]=? ?0\b|(?<!non-)negative")
 _HANDLES_FLOATS = re.compile(
     r"isinstance\([^\n]*\b(?:float|int)\b|type\([^\n]*(?:==|!=| is | in )[^\n]*\b(?:float|int)\b"
@@ -46,6 +47,8 @@ class Sense:
         self._allowed = _EDGE_CASES | (_UNLESS_SHOWN if seeds < _ENOUGH_SEEDS else set())
         if seeds == 1:
             self._allowed |= _UNLESS_SHOWN_TWICE
+        if said(_PAIRS_ITEMS):
+            self._allowed.discard(Departure.UNEQUAL_LENGTHS)
         if said(_HANDLES_SIGN):
             self._allowed.add(Departure.NEGATIVE)
         if said(_HANDLES_CASE):
