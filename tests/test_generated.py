@@ -147,6 +147,14 @@ def test_repeat_marks_candidates_that_disagree_with_themselves(space):
     assert [candidate["unstable"] for candidate in document["candidates"]] == [False, True, True]
 
 
+def test_an_unstable_cluster_is_picked_after_a_stable_one_and_a_tie_is_called_one(space):
+    folder = space.candidates(
+        *["import random\ndef f(x):\n    return random.random()\n"] * 2, SAME, ABSOLUTE, inputs="[-1]"
+    )
+    done = space.run("select", folder, "--repeat", 1, "--budget", 3)
+    assert (done.stdout, "tie for largest" in " ".join(done.stderr.split())) == ("2\n3\n0\n", True)
+
+
 def test_consensus_takes_the_most_typical_member_of_a_cluster(space):
     bodies = ["[x]", "[x]", "(x + 0,)", "(x,)", "(x,)  # again"]
     folder = space.candidates(*(f"def f(x):\n    return {body}\n" for body in bodies), inputs="[1]")

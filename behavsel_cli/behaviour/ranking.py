@@ -1,6 +1,6 @@
 """The order in which clusters are picked from."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 from behavsel_cli.behaviour.consensus import consensus_scores
 from behavsel_cli.model.inputs import Input
@@ -15,13 +15,22 @@ def contenders(clusters: Sequence[Cluster]) -> list[Cluster]:
     return [cluster for cluster in giving if len(cluster.missed) == fewest]
 
 
-def rank(clusters: Sequence[Cluster], inputs: Sequence[Input], method: Rank) -> Ranking:
-    """`clusters` come largest first, which also settles ties."""
+def rank(
+    clusters: Sequence[Cluster], inputs: Sequence[Input], method: Rank, unstable: Set[int] = frozenset()
+) -> Ranking:
+    """`clusters` come largest first, which also settles ties. Wholly `unstable` ones follow the others."""
     evidence = any(item.generated or item.guesses for item in inputs)
     by_consensus = method is Rank.CONSENSUS or (method is Rank.AUTO and evidence)
     scores = consensus_scores(contenders(clusters), inputs) if by_consensus else {}
     best_first = sorted(
-        clusters, key=lambda it: (not it.loads, len(it.missed), not it.gives_value, -scores.get(it, 0))
+        clusters,
+        key=lambda it: (
+            not it.loads,
+            len(it.missed),
+            not it.gives_value,
+            unstable >= set(it.members),
+            -scores.get(it, 0),
+        ),
     )
     giving = [cluster for cluster in best_first if cluster.passes_examples and cluster.gives_value]
     order = clusters if method is Rank.SIZE else best_first if giving else []
@@ -43,6 +52,12 @@ def _why(
     checked = any(item.examples or item.probe for item in inputs)
     if checked and len(selectable) == 1 < len(clusters):
         return "its cluster is the only one that passes the examples"
+    runner_up = selectable[1] if len(selectable) > 1 and selectable[1].gives_value else None
+    lead = scores.get(winner, winner.size) - scores.get(runner_up, runner_up.size) if runner_up else 1
+    if lead < 0:
+        return "the clusters ahead of it disagree with themselves"
+    if lead == 0:
+        return f"it comes first of clusters that tie {'in support' if scores else 'for largest'}"
     if len(scores) > 1:
         guesses = sum(len(item.guesses) for item in inputs)
         borne_out = f", and it bears out {len(winner.guessed)} of {guesses} guesses" if guesses else ""

@@ -105,7 +105,10 @@ def _failed(loading: bool, names: Any, message: Any = "", frames: Any = (), prin
     trace = tuple(Frame(_only(int, line), _only(str, function)) for line, function in frames)
     failure, kind = Failure(classes, _only(str, message), trace), Kind.ERROR
     if loading:
-        failure, kind = Failure(("LoadError",), f"{classes[0]}: {message}", trace), Kind.LOAD
+        failure, kind = (
+            Failure(("LoadError",), f"{classes[0]}: {message}".removesuffix(": "), trace),
+            Kind.LOAD,
+        )
     elif known := [name for name in classes if name in _KINDS_BY_CLASS]:
         failure, kind = Failure((known[0],), message, trace), _KINDS_BY_CLASS[known[0]]
     return Outcome(kind, failure=failure, printed=_only(str, printed))

@@ -20,7 +20,7 @@ from behavsel_cli.model.values import shorten
 from behavsel_cli.probe import domains as domain_points
 from behavsel_cli.probe.shrinking import complexity, shrink, simpler_arguments
 from behavsel_cli.run.runner import Runner
-from behavsel_cli.workflows.generated import generate, maker_for
+from behavsel_cli.workflows.extra_inputs import generate, maker_for
 from behavsel_cli.workflows.tasks import run_reference
 
 GENERATED_FOR_DIFF = 500

@@ -71,7 +71,8 @@ def select(
     oracle = oracle or (reference_oracle(task, runner) if task.reference else None)
     if oracle and strategy.ask:
         clusters = _ask(oracle, strategy.ask, evidence, clusters)
-    ranking = rank(clusters, evidence.inputs, strategy.rank)
+    unstable = _unstable(task, strategy, evidence, runner)
+    ranking = rank(clusters, evidence.inputs, strategy.rank, unstable)
     return Selection(
         entry=task.harness.entry,
         candidates=task.candidates,
@@ -81,7 +82,7 @@ def select(
         ranking=ranking,
         selected=_picks(task, ranking, evidence, strategy.budget),
         isolation=runner.isolation,
-        unstable=_unstable(task, strategy, evidence, runner),
+        unstable=sorted(unstable),
     )
 
 
@@ -100,7 +101,7 @@ def _picks(task: Task, ranking: Ranking, evidence: _Evidence, budget: int) -> li
 def _generated(
     task: Task, count: int, evidence: _Evidence, sameness: Sameness, runner: Runner
 ) -> list[Input]:
-    from behavsel_cli.workflows.generated import generate, maker_for
+    from behavsel_cli.workflows.extra_inputs import generate, maker_for
 
     programs = {candidate.index: candidate.program for candidate in task.candidates}
     clusters = evidence.clusters()
@@ -139,7 +140,7 @@ def reference_oracle(task: Task, runner: Runner) -> Oracle:
     return answer
 
 
-def _unstable(task: Task, strategy: Strategy, evidence: _Evidence, runner: Runner) -> list[int]:
+def _unstable(task: Task, strategy: Strategy, evidence: _Evidence, runner: Runner) -> set[int]:
     def changed(before: Outcome, after: Outcome, item: Input) -> bool:
         known = all(
             it.kind is not Kind.UNKNOWN and type(it.value) is not Unreadable for it in (before, after)
@@ -156,4 +157,4 @@ def _unstable(task: Task, strategy: Strategy, evidence: _Evidence, runner: Runne
             before, after = (as_compared(it, evidence.inputs) for it in (evidence.rows[candidate.index], row))
             if any(map(changed, before, after, evidence.inputs)):
                 unstable.add(candidate.index)
-    return sorted(unstable)
+    return unstable
