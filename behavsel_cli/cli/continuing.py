@@ -8,7 +8,6 @@ from typing import Any
 import typer
 
 from behavsel_cli.cli.options import run_options, source_options, strategy_options
-from behavsel_cli.cli.outputs import check_outputs
 from behavsel_cli.model.programs import RunSettings
 from behavsel_cli.model.results import Selection
 from behavsel_cli.model.tasks import GENERATED_BY_DEFAULT, Sources, Strategy
@@ -18,8 +17,6 @@ from behavsel_cli.report.text import notify
 from behavsel_cli.run.memo import Memo
 from behavsel_cli.run.runner import Runner
 from behavsel_cli.workflows import saved
-from behavsel_cli.workflows.selecting import select
-from behavsel_cli.workflows.tasks import load_task
 
 # A saved file never decides the isolation, and never starts asking questions.
 _INHERITED = {
@@ -66,6 +63,11 @@ def run_folder(
             notify(f"--{name.replace('_', '-')} is for questions, and none are asked without --ask N.")
     memo = Memo(earlier.results if earlier else None)
     with ProgressBar("programs") as bar, Runner(settings, bar.update, memo) as runner:
+        # Imported here, so that it happens while the fork servers start.
+        from behavsel_cli.cli.outputs import check_outputs
+        from behavsel_cli.workflows.selecting import select
+        from behavsel_cli.workflows.tasks import load_task
+
         task = load_task(folder, sources)
         check_outputs(context.params, sources, task, folder)
         for notice in task.notices:
