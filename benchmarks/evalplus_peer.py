@@ -27,8 +27,10 @@ def main():
             for entry, inputs, expected, programs in tasks
             for program in programs
         ]
-        for check in checks:
-            check.result()
+        passed = sum(sum(check.result()[1]) for check in checks)
+    if not passed:
+        sys.exit("No call passed, so the peer did not really run.")
+    print(f"{passed} calls passed")
 
 
 if __name__ == "__main__":

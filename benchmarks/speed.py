@@ -52,7 +52,9 @@ class Bench:
         (self.folder / "work").write_bytes(pickle.dumps((TIMEOUT, work)))
         jail = ["bwrap", "--unshare-all", "--die-with-parent", "--ro-bind", "/", "/", "--dev", "/dev"]
         script = Path(__file__).resolve().with_name("evalplus_peer.py")
-        words = [*jail, "--proc", "/proc", "--setenv", "TMPDIR", "/dev/shm", self.peer_python, script]
+        scratch = tempfile.mkdtemp(dir=self.folder)  # On the same file system as ours.
+        jail += ["--proc", "/proc", "--bind", scratch, scratch, "--setenv", "TMPDIR", scratch]
+        words = [*jail, self.peer_python, script]
         return cost([*words, self.folder / "work"], repeats=repeats, codes=(0,))
 
     def ours(self, tasks, repeats=3):
@@ -87,7 +89,7 @@ class Bench:
         self.compare("without the slow programs", without_slow(self.tasks))
 
     def slow(self):
-        self.compare("with the slow programs, every 14th task", self.tasks[::14], repeats=1)
+        self.compare("with the slow programs, every 23rd task", self.tasks[::23], repeats=1)
 
     def distinct(self):
         tasks = [

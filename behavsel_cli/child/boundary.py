@@ -10,16 +10,31 @@ import sys
 from .paths import readable_paths
 from .protocol import DISK_QUOTA, MOST_THREADS
 
+if sys.platform == "linux":
+    from . import kernel
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    # A function and its arguments. It fails by raising or, as C does, by returning -1.
+    Step = tuple[Callable[..., Any], tuple[Any, ...]]
+
 _SIGKILL = 9
 _MOST_DESCRIPTORS = 256
 _STACK = 1 << 30
 
 
-def set_limit(kind: int, value: int, final: bool = True) -> None:
+def _bounds(kind: int, value: int, final: bool = True) -> tuple[int, tuple[int, int]]:
     hard = resource.getrlimit(kind)[1]
     value = value if hard == resource.RLIM_INFINITY else min(value, hard)
+    return kind, (value, value if final else hard)
+
+
+def set_limit(kind: int, value: int, final: bool = True) -> None:
     try:
-        resource.setrlimit(kind, (value, value if final else hard))
+        resource.setrlimit(*_bounds(kind, value, final))
     except (ValueError, OSError):
         if sys.platform == "linux":
             raise  # Other systems refuse some limits, and offer only `--isolation none`.
@@ -27,12 +42,6 @@ def set_limit(kind: int, value: int, final: bool = True) -> None:
 
 class Limits:
     """Resource limits alone: all that `--isolation none` keeps."""
-
-    def __init__(self) -> None:
-        if sys.platform == "linux":
-            from . import kernel
-
-            self._kernel = kernel
 
     def confine_server(self, home: str, shared: list[str]) -> None:
         _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)  # If it came to us ignored, we could not wait.
@@ -42,16 +51,15 @@ class Limits:
         set_limit(resource.RLIMIT_NOFILE, _MOST_DESCRIPTORS)
         set_limit(resource.RLIMIT_STACK, _STACK, final=False)
 
-    def enter(self, server: int) -> None:
-        """Runs in the child, before any of the candidate's code."""
-        os.setpgid(0, 0)
-        self._die_with(server)
+    def child_steps(self, address_space: int) -> list[Step]:
+        """What a child does first. As a list of built-ins, it touches far fewer pages than as Python code."""
+        return [(os.setpgid, (0, 0)), *self._bounding(address_space)]
 
-    def _die_with(self, server: int) -> None:
-        if sys.platform == "linux":
-            self._kernel.prctl(self._kernel.PR_SET_PDEATHSIG, _SIGKILL)
-        if os.getppid() != server:
-            os._exit(1)
+    def _bounding(self, address_space: int) -> list[Step]:
+        if sys.platform != "linux":
+            return [(set_limit, (resource.RLIMIT_AS, address_space))]
+        dying_with_server = kernel.prctl(kernel.PR_SET_PDEATHSIG, _SIGKILL)
+        return [(resource.setrlimit, _bounds(resource.RLIMIT_AS, address_space)), dying_with_server]
 
     def kill(self, child: int) -> None:
         os.kill(child, _SIGKILL)
@@ -75,42 +83,38 @@ class Sandbox(Limits):
             truncation_covered=not use_landlock or abi >= landlock.TRUNCATE_ABI,
         )
         self._server_filter = seccomp.server_filter()
-        super().__init__()
 
     def confine_server(self, home: str, shared: list[str]) -> None:
-        from . import kernel, landlock
+        from . import landlock
 
         super().confine_server(home, shared)
         abi = self._abi
         readable = [*readable_paths(), *shared]
-        kernel.prctl(kernel.PR_SET_NO_NEW_PRIVS, 1)
+        kernel.take(kernel.prctl(kernel.PR_SET_NO_NEW_PRIVS, 1))
         kernel.drop_capabilities(readable)
-        self._rules = -1
-        self._restrict = landlock.restrict
         if abi:
             grants = {**dict.fromkeys(readable, landlock.READ), os.devnull: landlock.WRITE}
-            self._rules = landlock.ruleset({**grants, os.getcwd(): landlock.WRITE}, abi)
+            rules = landlock.ruleset({**grants, os.getcwd(): landlock.WRITE}, abi)
+            self._setting_apart = landlock.restricting(rules)
             own = {"/proc": landlock.READ, home: landlock.WRITE, os.path.dirname(home): landlock.REMOVE_DIR}
-            landlock.restrict(landlock.ruleset({**grants, **own}, abi))
+            for step in landlock.restricting(landlock.ruleset({**grants, **own}, abi)):
+                kernel.take(step)
         else:
-            kernel.prctl(kernel.PR_SET_DUMPABLE, 0)  # Closes our /proc entry to the children.
+            # Our /proc entry is closed to the children, and each opens its own to the watchdog.
+            kernel.take(kernel.prctl(kernel.PR_SET_DUMPABLE, 0))
+            self._setting_apart = [kernel.prctl(kernel.PR_SET_DUMPABLE, 1)]
         with open("/proc/loadavg", "rb") as load:
             tasks = int(load.read().split()[3].split(b"/")[1])
         # A backstop for the watchdog's count of threads. It counts all of a user's, and does not bind root.
         self._most_tasks = tasks + 32 * MOST_THREADS
         try:
-            self._server_filter.load()
+            kernel.take(self._server_filter.loading())
         except OSError as error:
             raise kernel.NoBoundaryError(f"this kernel refused a seccomp filter ({error})") from None
 
-    def enter(self, server: int) -> None:
-        self._die_with(server)
-        set_limit(resource.RLIMIT_NPROC, self._most_tasks)
-        if self._rules >= 0:
-            self._restrict(self._rules)
-        else:
-            self._kernel.prctl(self._kernel.PR_SET_DUMPABLE, 1)  # The watchdog reads ours.
-        self._filter.load()
+    def child_steps(self, address_space: int) -> list[Step]:
+        few_tasks = (resource.setrlimit, _bounds(resource.RLIMIT_NPROC, self._most_tasks))
+        return [*self._bounding(address_space), few_tasks, *self._setting_apart, self._filter.loading()]
 
     def kill(self, child: int) -> None:
         os.kill(child, _SIGKILL)

@@ -18,7 +18,7 @@ SCALARS = frozenset({type(None), bool, int, float, str})
 MOST_YIELDED = 10_000
 _MOST_YIELDED_WORDS = 4_000_000
 _LARGEST_VALUE = 64 << 20
-_LARGEST_DECIMAL = 1 << 8192
+_SMALLEST_DECIMAL, _LARGEST_DECIMAL = -1 << 8192, 1 << 8192
 _DEEPEST = 40
 _CONTAINERS: dict[type, str] = {tuple: "tuple", set: "set", frozenset: "frozenset"}
 _SETTLED = frozenset({list, dict, *_CONTAINERS})
@@ -98,12 +98,17 @@ def encode(value: Any, name_if_huge: str = "huge") -> str:
     kind = type(value)
     if kind is bool:
         return "true" if value else "false"
-    if kind is int and -_LARGEST_DECIMAL < value < _LARGEST_DECIMAL:
+    if kind is int and _SMALLEST_DECIMAL < value < _LARGEST_DECIMAL:
         return f"{value}"
     if value is None:
         return "null"
     try:
-        text = encode_basestring(value) if kind is str else to_json(_Encoding().whole(value))
+        if kind is str:
+            text = encode_basestring(value)
+        elif kind is float or (kind is list and _is_flat(value)):
+            text = "".join(_write_json(value, 0))
+        else:
+            text = to_json(_Encoding().whole(value))
     except Exception as error:
         return to_json({"unreadable": f"{type(error).__name__} while reading it"})
     if len(text) > _LARGEST_VALUE:
@@ -123,15 +128,13 @@ def _is_flat(items: Any) -> bool:
     if int not in kinds:
         return True
     integers = items if len(kinds) == 1 else [item for item in items if type(item) is int]
-    return bool(min(integers) > -_LARGEST_DECIMAL and max(integers) < _LARGEST_DECIMAL)
+    return bool(min(integers) > _SMALLEST_DECIMAL and max(integers) < _LARGEST_DECIMAL)
 
 
 class _Encoding:
     """Very deep values are cut into shallow parts, so that nothing that reads them recurses far."""
 
     def whole(self, value: Any) -> Any:
-        if type(value) is float or (type(value) is list and _is_flat(value)):
-            return value
         self.waiting: list[tuple[Any, dict[int, tuple[int, Any]]]] = [(value, {})]
         parts = []
         for part, self.ancestors in self.waiting:  # noqa: B020

@@ -6,6 +6,10 @@ import ctypes
 import os
 from struct import pack
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .boundary import Step
+
 libc = ctypes.CDLL(None, use_errno=True)
 
 PR_SET_PDEATHSIG, PR_SET_DUMPABLE, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 4, 22, 38
@@ -24,8 +28,12 @@ def checked(result: int) -> int:
     return result
 
 
-def prctl(option: int, first: object, second: object = None) -> None:
-    checked(libc.prctl(option, first, second, None, None))
+def prctl(option: int, first: object, second: object = None) -> Step:
+    return libc.prctl, (option, first, second, None, None)
+
+
+def take(step: Step) -> None:
+    checked(step[0](*step[1]) or 0)
 
 
 def drop_capabilities(needed: list[str]) -> None:

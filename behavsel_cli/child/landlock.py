@@ -8,6 +8,10 @@ from struct import pack
 
 from .kernel import NoBoundaryError, checked, libc
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .boundary import Step
+
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _ASK_VERSION = _PATH_BENEATH = 1
 
@@ -42,7 +46,6 @@ def ruleset(grants: dict[str, int], abi: int) -> int:
     return rules
 
 
-def restrict(rules: int) -> None:
-    """Each call makes a new domain, which cannot trace or signal its siblings or its parent."""
-    checked(libc.syscall(_RESTRICT_SELF, rules, 0))
-    os.close(rules)
+def restricting(rules: int) -> list[Step]:
+    """Each use makes a new domain, which cannot trace or signal its siblings or its parent."""
+    return [(libc.syscall, (_RESTRICT_SELF, rules, 0)), (os.close, (rules,))]

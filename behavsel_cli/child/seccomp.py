@@ -14,6 +14,10 @@ from struct import pack
 
 from .kernel import PR_SET_SECCOMP, NoBoundaryError, prctl
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .boundary import Step
+
 _ALLOW, _ERRNO = 0x7FFF0000, 0x00050000
 _DENY = _ERRNO | errno.EPERM
 _MASKED_EQUAL = 7
@@ -83,8 +87,8 @@ class Filter:
             raise OSError("libseccomp could not compile the filter")
         self._program = ctypes.byref(_Program(len(code) // 8, code))
 
-    def load(self) -> None:
-        prctl(PR_SET_SECCOMP, _MODE_FILTER, self._program)
+    def loading(self) -> Step:
+        return prctl(PR_SET_SECCOMP, _MODE_FILTER, self._program)
 
 
 def server_filter() -> Filter:

@@ -11,11 +11,10 @@ import gc
 import marshal
 import mmap
 import os
-import resource
 import sys
 
 from . import ordinary, protocol, scratch
-from .boundary import Limits, Sandbox, set_limit
+from .boundary import Limits, Sandbox
 from .caller import Caller
 from .imports import Imports
 from .kinds import caller_for
@@ -139,10 +138,11 @@ class Server:
 
     def measure_memory(self) -> None:
         """The cap is on top of what we hold, so it does not depend on what other programs imported."""
-        self.address_space = self.memory + LARGEST_REPORT
+        address_space = self.memory + LARGEST_REPORT
         if sys.platform == "linux":
             with open("/proc/self/statm", "rb") as sizes:
-                self.address_space += int(sizes.read().split()[0]) * mmap.PAGESIZE
+                address_space += int(sizes.read().split()[0]) * mmap.PAGESIZE
+        self.child_steps = [(os.close, (self.requests,)), *self.boundary.child_steps(address_space)]
 
     def set_calls(self, job: tuple[str | None, int, list[Any]]) -> None:
         self.caller.set_calls(*job)
@@ -189,9 +189,11 @@ class Server:
         exit_code = 1
         try:
             try:
-                os.close(self.requests)
-                set_limit(resource.RLIMIT_AS, self.address_space)
-                self.boundary.enter(self.pid)
+                for function, arguments in self.child_steps:
+                    if function(*arguments) == -1:
+                        raise OSError(f"{function.__name__}{arguments} failed")
+                if os.getppid() != self.pid:
+                    os._exit(1)  # The server died before its death could be made to end us.
                 code = marshal.loads(program)
                 self.caller.make_ready(code, start, pipe)
             except BaseException as error:
