@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
+from contextlib import suppress
 from copy import deepcopy
 from itertools import islice
 from typing import Any
@@ -60,8 +61,9 @@ def _hashable(value: Any) -> Hashable:
         return bytes(value)
     if isinstance(value, Iterator):
         return _hashable(list(islice(value, _MOST_YIELDED)))
-    if isinstance(value, Hashable):
-        return value
+    with suppress(TypeError):
+        hash(value)
+        return value  # type: ignore[no-any-return]
     if hasattr(value, "tolist"):
         return _hashable(value.tolist())
     if isinstance(value, Iterable):

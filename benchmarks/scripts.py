@@ -17,8 +17,9 @@ import time
 from pathlib import Path
 from statistics import median
 
+from measure import BEHAVSEL
+
 BLOBS = Path(__file__).resolve().parent.parent / "sample_candidates" / "blobs"
-COMMAND = Path(sys.executable).with_name("behavsel")
 ALLOWANCE = 1.2
 IMAGE = "import numpy as np\nimage = np.zeros(({side}, {side}), 'uint8')\nimage[-1, -1] = {shade}\nimage\n"
 
@@ -50,7 +51,7 @@ def compare(name: str, sources: list[str], repeats: int, cores: int) -> None:
         for _ in range(repeats):
             plain.append(sum(measure([sys.executable, script], folder)[0] for script in scripts))
             seconds, memory, output = measure(
-                [COMMAND, "consistency", ".", "--data", "data", "--json"], folder
+                [BEHAVSEL, "consistency", ".", "--data", "data", "--json"], folder
             )
             ours.append(seconds)
             if json.loads(output)["kinds"]["error"]:

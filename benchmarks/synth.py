@@ -16,8 +16,8 @@ from pathlib import Path
 from statistics import median
 
 import yaml
+from measure import BEHAVSEL
 
-COMMAND = Path(sys.executable).with_name("behavsel")
 SUITE = Path(__file__).with_name("sketches") / "suite.yaml"
 REPEATS = 3
 BASELINE_FILLS = 50_000
@@ -44,7 +44,7 @@ def behavsel(folder: Path, files: dict[str, str], *words: str) -> tuple[dict, fl
     for name, text in files.items():
         (folder / name).write_text(text)
     started = time.perf_counter()
-    done = subprocess.run([COMMAND, *words, "--json"], cwd=folder, capture_output=True, text=True)
+    done = subprocess.run([BEHAVSEL, *words, "--json"], cwd=folder, capture_output=True, text=True)
     if done.returncode > 1:
         sys.exit(done.stderr)
     return json.loads(done.stdout), time.perf_counter() - started

@@ -1,4 +1,5 @@
 import math
+from dataclasses import make_dataclass
 
 import pytest
 
@@ -50,3 +51,8 @@ def test_nan_agrees_with_nan_and_iterators_with_lists():
         [0, 1],
         [2],
     ]
+
+
+def test_a_record_that_holds_a_list_is_compared_by_its_fields():
+    record = make_dataclass("Record", ["items"], frozen=True)
+    assert cluster([lambda: record([1]), lambda: record([2]), lambda: record([1])], [()]) == [[0, 2], [1]]

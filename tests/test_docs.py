@@ -31,7 +31,7 @@ def run_in_a_copy(space, commands):
         assert done.returncode == (int(stated[1]) if stated else 0), f"{command}\n{done.stderr}"
 
 
-@pytest.mark.parametrize("page", filter(shown_commands, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(shown_commands, PAGES)), ids=lambda page: page.name)
 def test_a_pages_commands_exit_as_it_says(space, page):
     run_in_a_copy(space, shown_commands(page))
 
