@@ -130,3 +130,10 @@ def test_it_runs_when_started_with_child_signals_ignored(space):
     command = [COMMAND, "cluster", space.candidates("def f(x): return x", inputs="[1]")]
     ignore = lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # noqa: E731
     assert subprocess.run(command, cwd=space.root, preexec_fn=ignore, capture_output=True).returncode == 0
+
+
+def test_one_slow_call_does_not_buy_the_full_time_for_every_later_hang(space):
+    source = f"{SPIN}def f(x):\n    spin(20 if x else 0.3)\n    return x\n"
+    signature = space.signatures(space.candidates(source, inputs=str(list(range(12)))), "--timeout", 0.5)[0]
+    assert signature[:2] == ["0", "error:Timeout"]
+    assert signature[5:] == ["error:Unknown"] * 7

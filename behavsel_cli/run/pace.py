@@ -29,7 +29,7 @@ class Pace:
     timed_out: bool = False
     missed_example: bool = False
     stuck_loading: bool = False
-    peer_allowance: float = 1.0  # Seconds that it may still waste because its peers are slow.
+    allowance: float = 1.0  # Seconds that it may still waste on scaled limits. Slow calls that end earn more.
 
 
 class Limits:
@@ -59,29 +59,29 @@ class Limits:
         if self._settings.full_timeouts or item.probe is not None or item.timeout:
             return full
         if self.is_trial(position, pace):
-            floor = _FIRST_EVER_CALL
-        elif item.generated:
-            floor = _AFTER_TIMEOUT if pace.timed_out else _FOR_GENERATED
-        elif pace.timed_out and (pace.missed_example or not item.examples):
-            peers = _PEER_MARGIN * self.peer_seconds.get(position, 0) if pace.peer_allowance > 0 else 0
-            floor = max(_AFTER_TIMEOUT, peers)
-        else:
-            return full  # An example cut short would leave it open whether the program may be selected.
-        return min(full, max(floor, _OWN_MARGIN * pace.slowest))
+            return min(full, _FIRST_EVER_CALL)
+        # An example cut short would leave it open whether the program may be selected.
+        if not item.generated and (not pace.timed_out or (item.examples and not pace.missed_example)):
+            return full
+        floor = _AFTER_TIMEOUT if pace.timed_out else _FOR_GENERATED
+        scaled = max(_OWN_MARGIN * pace.slowest, _PEER_MARGIN * self.peer_seconds.get(position, 0))
+        return min(full, max(floor, min(scaled, pace.allowance)))
 
     def is_trial(self, position: int, pace: Pace) -> bool:
         """With only generated inputs, the first gets a generous limit, to learn the program's pace."""
         return position == 0 and not pace.tried and self._inputs[0].generated
 
     def note_finish(self, position: int, pace: Pace, seconds: float) -> None:
+        pace.allowance = max(pace.allowance, 0) + seconds / 2
         if not self._inputs[position].generated or self.is_trial(position, pace):
             pace.slowest = max(pace.slowest, seconds)
 
     def note_timeout(self, position: int, pace: Pace) -> bool:
         """Returns whether the call had its full time."""
         limit = self.of(position, pace)
+        if pace.timed_out or self._inputs[position].generated:
+            pace.allowance -= limit
         if limit < self.full[position]:
-            pace.peer_allowance -= limit - _AFTER_TIMEOUT
             return False
         pace.timed_out = True
         pace.missed_example |= bool(self._inputs[position].examples)
