@@ -29,6 +29,7 @@ class Watch:
         self._cpu = 0.0
         self._disk_checks = 0
         self._start(LOADING)
+        self.tick = _SHORTEST_TICK  # It has probably loaded, and the call's limit may be a short one.
 
     def _start(self, step: int) -> None:
         self.step = step
