@@ -136,7 +136,7 @@ JOBS = {
     "`show`, 100 candidates": lambda at, k: table(at, 100 * k, 100, "show", 1),
     "`diff`, 20 candidates, all wrong": diff,
     "`batch`, 20 tasks x 50 x 50": batch,
-    "`synth`, three holes, 1,000 inputs": synth,
+    "`synth`, 1,000 inputs, three holes": synth,
     "`fit`, 1,000 cases in each file": fit,
     "`consistency`, 9 scripts that return images": scripts,
     "`generate`, 9 runs, instant endpoint": generate,
@@ -147,11 +147,7 @@ JOBS = {
 def main():
     bare = cost([sys.executable, "-c", "pass"], repeats=9).seconds
     print(f"A bare interpreter starts in {bare * 1000:.0f} ms.\n")
-    print(
-        "| Job | Seconds | Interpreter starts | Tenfold: seconds | Growth | Tenfold: MB |\n"
-        + "|---" * 6
-        + "|"
-    )
+    print("| Job | Seconds | Starts | Tenfold: seconds | Growth | Tenfold: MB |\n" + "|---" * 6 + "|")
     folder = Path(tempfile.mkdtemp())
     for words in (["--version"], ["cluster", SAMPLES], ["doctor"]):
         seconds = cost([BEHAVSEL, *words], cwd=folder, repeats=5).seconds
