@@ -8,9 +8,9 @@ from itertools import islice
 from typing import Any
 
 from behavsel_cli.behaviour.grouping import first_of_each, group_equal
+from behavsel_cli.child.protocol import MOST_YIELDED
 
 Program = Callable[..., Any]
-_MOST_YIELDED = 10_000
 _IMMUTABLE = frozenset({type(None), bool, int, str, bytes})
 
 
@@ -60,7 +60,7 @@ def _hashable(value: Any) -> Hashable:
     if isinstance(value, bytearray):
         return bytes(value)
     if isinstance(value, Iterator):
-        return _hashable(list(islice(value, _MOST_YIELDED)))
+        return _hashable(list(islice(value, MOST_YIELDED)))
     with suppress(TypeError):
         hash(value)
         return value  # type: ignore[no-any-return]

@@ -8,6 +8,7 @@ from __future__ import annotations
 from _json import encode_basestring, make_encoder
 
 from .objects import describe
+from .protocol import MOST_YIELDED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 SCALARS = frozenset({type(None), bool, int, float, str})
-MOST_YIELDED = 10_000
 _MOST_YIELDED_WORDS = 4_000_000
 _LARGEST_VALUE = 64 << 20
 _SMALLEST_DECIMAL, _LARGEST_DECIMAL = -1 << 8192, 1 << 8192

@@ -32,6 +32,7 @@ FAILURE, WITH_EFFECTS, LOAD_FAILURE = "!", "+", "?"
 # Names of the records that stand for an image or a table whose content is not sent.
 IMAGE_DIGEST, TABLE_DIGEST = "<image>", "<table>"
 
+MOST_YIELDED = 10_000  # Items of an iterator that are compared.
 LARGEST_REPORT = 256 << 20
 LARGEST_OUTPUT = 64 << 20
 DISK_QUOTA = 256 << 20

@@ -32,6 +32,10 @@ class Failure:
     frames: tuple[Frame, ...] = ()  # Outermost first.
 
     @property
+    def summary(self) -> str:
+        return f"{self.names[0]}: {self.message}" if self.message else self.names[0]
+
+    @property
     def line(self) -> int | None:
         return self.frames[-1].line if self.frames else None
 

@@ -106,7 +106,7 @@ def _failed(loading: bool, names: Any, message: Any = "", frames: Any = (), prin
     failure, kind = Failure(classes, _only(str, message), trace), Kind.ERROR
     if loading:
         failure, kind = (
-            Failure(("LoadError",), f"{classes[0]}: {message}".removesuffix(": "), trace),
+            Failure(("LoadError",), failure.summary, trace),
             Kind.LOAD,
         )
     elif known := [name for name in classes if name in _KINDS_BY_CLASS]:

@@ -110,7 +110,7 @@ class _Search:
         if not self.inputs:
             note = "the reference answered none of the inputs"
             if failure := self._failure:
-                note += shorten(f": {failure.names[0]}: {failure.message}".removesuffix(": "), 120)
+                note += shorten(f": {failure.summary}", 120)
             yield from (Finding(candidate, Verdict.INCONCLUSIVE, 0, note=note) for candidate in candidates)
             return
         outcomes = self._runner.run([it.program for it in candidates], self.inputs, self._task.harness)

@@ -55,7 +55,7 @@ def inputs_to_check(
 def _cause(outcome: Outcome) -> str:
     failure = outcome.failure
     assert failure
-    return shorten(f"{failure.names[0]}: {failure.message}".removeprefix("LoadError: ").rstrip(": "), 200)
+    return shorten(failure.summary.removeprefix("LoadError: "), 200)
 
 
 @dataclass
