@@ -1,5 +1,6 @@
 """Writing a file so that nobody sees half of it."""
 
+import io
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -25,3 +26,11 @@ def write_atomically(path: Path, content: str | bytes | Iterable[bytes]) -> None
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def write_source(path: Path, source: str) -> None:
+    """In the encoding that its coding line names, if it has one."""
+    from tokenize import detect_encoding
+
+    encoding, _ = detect_encoding(io.BytesIO(source.encode(errors="replace")).readline)
+    write_atomically(path, source.encode(encoding, "backslashreplace"))

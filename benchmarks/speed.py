@@ -16,10 +16,12 @@ from statistics import median
 
 from measure import BEHAVSEL, batch_command, cost, load_pool
 
+from behavsel_cli import Behavsel
 from behavsel_cli.behaviour.flatten import bare
-from behavsel_cli.model.inputs import Input
-from behavsel_cli.model.programs import Harness, Program, RunSettings
-from behavsel_cli.run.runner import Runner
+from behavsel_cli.harnesses.function import FunctionHarness
+from behavsel_cli.model.calls import Arguments
+from behavsel_cli.model.cases import Case
+from behavsel_cli.model.programs import Program
 
 TIMEOUT = 1
 OPTIONS = ("--jobs", 2, "--timeout", TIMEOUT)
@@ -42,12 +44,15 @@ class Bench:
 
     def peer(self, tasks, repeats=1):
         work = []
-        with Runner(RunSettings()) as runner:
+        with Behavsel() as behavsel, behavsel.runner() as runner:
             for task in tasks:
                 calls = [ast.parse(call).body[0].value.args for call in task["inputs"]]
                 inputs = [list(map(ast.literal_eval, call)) for call in calls]
-                given, harness = [Input(tuple(args)) for args in inputs], Harness(entry=task["entry_point"])
-                [row] = runner.run([Program(task["reference"])], given, harness)
+                given, harness = (
+                    [Case(Arguments(tuple(args))) for args in inputs],
+                    FunctionHarness(entry=task["entry_point"]),
+                )
+                [row] = harness.run(runner, [Program(task["reference"])], given)
                 work.append((task["entry_point"], inputs, [bare(it.value) for it in row], task["programs"]))
         (self.folder / "work").write_bytes(pickle.dumps((TIMEOUT, work)))
         jail = ["bwrap", "--unshare-all", "--die-with-parent", "--ro-bind", "/", "/", "--dev", "/dev"]

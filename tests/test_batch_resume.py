@@ -15,8 +15,8 @@ import pytest
 from conftest import COMMAND
 from test_batch import BATCH, DOUBLE, SQUARE, TWICE, picks, prepare
 
-from behavsel_cli.model.batch import Pick, Status
-from behavsel_cli.workflows.batch_journal import Existing, Journal
+from behavsel_cli.features.batch.journal import Existing, Journal
+from behavsel_cli.features.batch.records import Pick, Status
 
 SLOW = "import time\ndef f(x):\n    time.sleep(0.1)\n    return x * 2\n"
 SLOW_TASKS = {f"t{number}": [SQUARE] * (number % 4) + [SLOW, TWICE] for number in range(10)}
@@ -126,14 +126,14 @@ def test_a_fault_of_ours_stops_no_other_task_and_is_not_reused(space, sabotage, 
         f"""
         import os
         from behavsel_cli.cli.main import main
-        from behavsel_cli.workflows import batch_task
+        from behavsel_cli.features.select import selecting
 
-        def select(task, *rest, real=batch_task.select, **options):
+        def select(task, *rest, real=selecting.select, **options):
             if len(task.candidates) == 2:
                 {sabotage}
             return real(task, *rest, **options)
 
-        batch_task.select = select
+        selecting.select = select
         main()
         """,
     )

@@ -6,11 +6,11 @@ from fractions import Fraction
 
 import pytest
 
-from behavsel_cli.behaviour.consistency import compare_runs
-from behavsel_cli.model.consistency import ScriptRun
-from behavsel_cli.model.inputs import Sameness
+from behavsel_cli.features.consistency.comparing import compare_runs
+from behavsel_cli.features.consistency.records import ScriptRun
 from behavsel_cli.model.outcomes import Kind, Outcome
 from behavsel_cli.model.programs import Candidate, Isolation, Program
+from behavsel_cli.model.sameness import Sameness
 
 
 def finals(space, *sources, options=()):

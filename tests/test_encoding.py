@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from behavsel_cli.behaviour.sameness import Answers, same_outcomes
-from behavsel_cli.child.caller import line_of
-from behavsel_cli.child.encode import encode
-from behavsel_cli.model.inputs import Sameness
+from behavsel_cli.child.calling.caller import line_of
+from behavsel_cli.child.encoding.encode import encode
 from behavsel_cli.model.outcomes import Kind, Outcome
+from behavsel_cli.model.sameness import Sameness
 from behavsel_cli.model.values import Unreadable, render
-from behavsel_cli.run.decode import decode
+from behavsel_cli.sandbox.decode import decode
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 keys = (

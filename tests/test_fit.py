@@ -7,9 +7,9 @@ import random
 import pytest
 from conftest import SAMPLES
 
-from behavsel_cli.model.fitting import Family
-from behavsel_cli.model.inputs import Sameness
-from behavsel_cli.synth.freezing import freeze_curve
+from behavsel_cli.features.fit.freezing import freeze_curve
+from behavsel_cli.features.fit.records import Family
+from behavsel_cli.model.sameness import Sameness
 
 TRAIN, HOLDOUT = range(1, 13), (1.5, 6.5, 14)
 

@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from test_load_inputs import literals, seeded
 
 from behavsel_cli.errors import UsageError
-from behavsel_cli.load.asserts import asserts_from_lines, called_names, merge_inputs, read_asserts
-from behavsel_cli.model.inputs import Expectation, Input, Relation, Sameness
+from behavsel_cli.inputs.reading.asserts import asserts_from_lines, called_names, merge_inputs, read_asserts
+from behavsel_cli.model.calls import Arguments
+from behavsel_cli.model.cases import Case, Expectation, Relation
+from behavsel_cli.model.sameness import Sameness
 from behavsel_cli.model.values import render
 
 
@@ -62,7 +64,7 @@ RAISES = claim("KeyError", Relation.RAISES)
 )
 def test_each_form_of_assert(text, expected):
     (only,) = examples(text)
-    assert (only.args, only.examples, only.doubtful) == ((1,), (expected,), False)
+    assert (only.call.args, only.examples, only.doubtful) == ((1,), (expected,), False)
 
 
 def test_loops_and_parameters_give_an_input_each():
@@ -81,7 +83,7 @@ def test_loops_and_parameters_give_an_input_each():
             for n in range(5, 7):
                 assert f(n) == n + 1 and f(-n)
     """)
-    assert [(given.args[0], given.examples[0].value) for given in found] == [
+    assert [(given.call.args[0], given.examples[0].value) for given in found] == [
         (1, 2), (3, 4), (5, 6), (-5, None), (6, 7), (-6, None),
     ]  # fmt: skip
     assert found[0].place == "tests.py:6"
@@ -112,7 +114,7 @@ def test_what_is_not_understood_is_an_error_in_examples_and_skipped_in_guesses(t
     with pytest.raises(UsageError, match=r"tests\.py:2: "):
         examples(text)
     guessed = read_asserts(text, "guesses", "f", trusted=False)
-    assert ([given.args for given in guessed.inputs], guessed.skipped) == ([(0,), (9,)], 1)
+    assert ([given.call.args for given in guessed.inputs], guessed.skipped) == ([(0,), (9,)], 1)
 
 
 def test_examples_without_an_assert_are_an_error_unless_empty():
@@ -138,7 +140,7 @@ def test_called_names_leave_out_comments_and_the_files_own_functions():
 
 
 def test_merging_keeps_given_inputs_and_gathers_claims():
-    given = [Input((1,)), Input((1,))]
+    given = [Case(Arguments((1,))), Case(Arguments((1,)))]
     guesses = read_asserts(
         "assert f(1) == 5\nassert f(2) == 5\nassert f(1.0)", "g", "f", trusted=False
     ).inputs
@@ -164,7 +166,7 @@ def test_a_test_file_filters_the_candidates_and_is_never_run(space):
 @seeded
 @given(st.lists(literals, max_size=3), literals, st.booleans())
 def test_any_literal_assert_reads_back(args, answer, value_first):
-    call = Input(tuple(args)).identity
+    call = Case(Arguments(tuple(args))).identity
     sides = [render(answer), call] if value_first else [call, render(answer)]
     (only,) = read_asserts("assert " + " == ".join(sides), "t", "f", trusted=True).inputs
     assert (only.identity, render(only.examples[0].value)) == (call, render(answer))

@@ -6,10 +6,11 @@ from textwrap import dedent
 import pytest
 
 from behavsel_cli.errors import UsageError
-from behavsel_cli.load.candidates import candidates_from_sources, load_candidates
-from behavsel_cli.load.entry import check_entry, find_entry, fit_inputs, parameter_names
-from behavsel_cli.load.helpers import find_helpers
-from behavsel_cli.model.inputs import Input
+from behavsel_cli.model.calls import Arguments
+from behavsel_cli.model.cases import Case, Origin
+from behavsel_cli.tasks.candidates import candidates_from_sources, load_candidates
+from behavsel_cli.tasks.entry import check_entry, find_entry, fit_inputs, parameter_names
+from behavsel_cli.tasks.helpers import find_helpers
 
 CODE = "def f(x):\n    return x + 1\n"
 
@@ -202,7 +203,7 @@ def test_an_input_that_fits_no_candidate_gets_the_nested_list_hint(space):
 
 @pytest.mark.parametrize("rare", ["def f(*args): ...", "@wrap\ndef f(x): ...", "def f(x): ...\nf = wrap(f)"])
 def test_one_candidate_is_enough_for_an_input_but_not_for_a_guess(rare):
-    trusted, guess = Input((1, 2)), Input((1, 2), doubtful=True)
+    trusted, guess = Case(Arguments((1, 2))), Case(Arguments((1, 2)), origin=Origin.GUESSED)
     assert fit_inputs([trusted, guess], pool(*[CODE] * 40, rare), "f") == ([trusted], 1)
 
 

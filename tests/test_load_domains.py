@@ -3,7 +3,7 @@
 import pytest
 
 from behavsel_cli.errors import UsageError
-from behavsel_cli.load.domains import parse_domains
+from behavsel_cli.inputs.reading.domains import parse_domains
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from behavsel_cli.errors import UsageError
-from behavsel_cli.load.inputs import dump_inputs, inputs_from_items, load_inputs
-from behavsel_cli.model.inputs import Expectation, Input, Relation
+from behavsel_cli.inputs.reading.inputs_file import dump_inputs, inputs_from_items, load_inputs
+from behavsel_cli.model.calls import Arguments, Stdin
+from behavsel_cli.model.cases import Case, Expectation, Relation
 from behavsel_cli.model.values import Alias, render
 
 seeded = settings(
@@ -176,7 +177,7 @@ def test_an_alias_bomb_is_refused_quickly(read):
 
 @pytest.mark.parametrize("item", ["[[&row [0], *row]]", "call: f([[0]] * 2)"])
 def test_repeated_values_share_nothing(read, item):
-    first, second = read(f"- {item}").inputs[0].args[0]
+    first, second = read(f"- {item}").inputs[0].call.args[0]
     assert first == second and first is not second
 
 
@@ -192,7 +193,7 @@ def test_expect_and_raises_are_examples(read):
 @pytest.mark.parametrize("name", ["a.yaml", "a.json"])
 def test_a_programs_input_and_output_are_text_as_typed(read, name):
     first, second = read('["1 2", {"stdin": 1.50, "expect": 1e3}]', name, stdin=True).inputs
-    assert (first.stdin, second.stdin, second.examples[0].value) == ("1 2", "1.50", "1e3")
+    assert (first.call.typed, second.call.typed, second.examples[0].value) == ("1 2", "1.50", "1e3")
 
 
 def test_a_batch_task_has_argument_lists_and_calls():
@@ -240,7 +241,7 @@ def test_a_pipe_or_a_huge_file_does_not_hang(space):
 @seeded
 @given(st.lists(st.lists(json_values, max_size=3), max_size=3))
 def test_json_and_json_lines_read_back(read, rows):
-    expected = [Input(tuple(row)).identity for row in rows]
+    expected = [Case(Arguments(tuple(row))).identity for row in rows]
     assert calls(read(json.dumps({"inputs": rows}, indent=1), "a.json")) == expected
     assert calls(read("\n".join(map(json.dumps, rows)), "a.jsonl")) == expected
 
@@ -248,13 +249,13 @@ def test_json_and_json_lines_read_back(read, rows):
 def test_what_pyyaml_dumps_reads_back(read):
     shared = [1.5, 1e-7, "010", "no", None]
     rows = [((1, 2), {3}, b"x"), (shared, shared), ({(1,): 2j},), ()]
-    assert calls(read(yaml.dump(rows))) == [Input(row).identity for row in rows]
+    assert calls(read(yaml.dump(rows))) == [Case(Arguments(row)).identity for row in rows]
 
 
 @seeded
 @given(st.lists(literals, max_size=3), st.dictionaries(st.sampled_from("ab"), literals), literals)
 def test_dumped_calls_read_back(read, args, kwargs, answer):
-    written = Input(tuple(args), kwargs, examples=(Expectation(Relation.EQUALS, answer),))
+    written = Case(Arguments(tuple(args), kwargs), examples=(Expectation(Relation.EQUALS, answer),))
     loaded = read(dump_inputs([written], "g"))
     assert (loaded.entry, calls(loaded)) == ("g", [written.identity])
     assert render(as_lists(loaded.inputs[0].examples[0].value)) == render(as_lists(answer))
@@ -270,9 +271,9 @@ def as_lists(value):
 @seeded
 @given(texts, texts)
 def test_dumped_programs_inputs_read_back(read, question, answer):
-    written = Input(stdin=question, examples=(Expectation(Relation.EQUALS, answer),))
+    written = Case(Stdin(question), examples=(Expectation(Relation.EQUALS, answer),))
     (loaded,) = read(dump_inputs([written], None)).inputs
-    assert (loaded.stdin, loaded.examples) == (question, written.examples)
+    assert (loaded.call.typed, loaded.examples) == (question, written.examples)
 
 
 def test_a_dump_keeps_only_examples_that_it_can_state(read):
@@ -282,7 +283,7 @@ def test_a_dump_keeps_only_examples_that_it_can_state(read):
         Expectation(Relation.EQUALS, 1, negated=True),
         Expectation(Relation.EQUALS, Fraction(1, 3)),
     ]
-    loaded = read(dump_inputs([Input((1,), examples=(example,)) for example in examples], None))
+    loaded = read(dump_inputs([Case(Arguments((1,)), examples=(example,)) for example in examples], None))
     assert [[e.value for e in given.examples] for given in loaded.inputs] == [
         ["KeyError"],
         [{"a": 1}],

@@ -7,7 +7,7 @@ import pytest
 from conftest import COMMAND
 
 from behavsel_cli.errors import UsageError
-from behavsel_cli.workflows import saved
+from behavsel_cli.features.select import saved
 
 DOUBLE, SQUARE = "def f(x): return 2 * x", "def f(x): return x * x"
 

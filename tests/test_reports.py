@@ -13,8 +13,8 @@ import pytest
 from conftest import SAMPLES
 from mock_endpoint import MockEndpoint, fenced
 
+from behavsel_cli.features.consistency.thumbnails import thumbnails
 from behavsel_cli.model.values import Array
-from behavsel_cli.report.html.thumbnails import thumbnails
 
 BOTH = ("--html", "out/report.html", "--junit", "out/report.xml")
 

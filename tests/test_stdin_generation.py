@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from behavsel_cli.probe.tokens import TokenMutator
+from behavsel_cli.inputs.making.stdin.tokens import TokenMutator
 
 
 def numbers(lines):

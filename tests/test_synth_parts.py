@@ -10,16 +10,16 @@ import pytest
 import z3
 
 from behavsel_cli.behaviour.sameness import same_values
-from behavsel_cli.child.encode import encode
-from behavsel_cli.child.fill_order import FillOrder
-from behavsel_cli.child.mismatch import Mismatch
+from behavsel_cli.child.encoding.encode import encode
+from behavsel_cli.child.sifting.fill_order import FillOrder
+from behavsel_cli.child.sifting.mismatch import Mismatch
 from behavsel_cli.errors import UsageError
-from behavsel_cli.model.inputs import Sameness
-from behavsel_cli.run.decode import decode
-from behavsel_cli.synth.sifting import plain_expectation
-from behavsel_cli.synth.sketch import parse_sketch
-from behavsel_cli.synth.terms import UntranslatableError, as_int, known
-from behavsel_cli.synth.translate import translate
+from behavsel_cli.features.synth.sifting import plain_expectation
+from behavsel_cli.features.synth.sketch import parse_sketch
+from behavsel_cli.features.synth.terms import UntranslatableError, as_int, known
+from behavsel_cli.features.synth.translate import translate
+from behavsel_cli.model.sameness import Sameness
+from behavsel_cli.sandbox.decode import decode
 
 
 def fills_from(order, start):

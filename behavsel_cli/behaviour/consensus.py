@@ -6,9 +6,9 @@ Every weight here was kept only because it gained on more than one pool of real 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from behavsel_cli.model.inputs import Input
+from behavsel_cli.model.cases import Case
+from behavsel_cli.model.clusters import ALONE, Cluster
 from behavsel_cli.model.outcomes import Kind
-from behavsel_cli.model.results import ALONE, Cluster
 
 _HABIT_DISCOUNT = 0.6  # An answer that a program gives to most inputs says less about this one.
 _CONSTANT_VOTE = 0.2
@@ -18,11 +18,11 @@ _UNKNOWN_WEIGHT = 0.1  # A call cut short is nearly left out: slow programs are 
 _GUESS_BONUS = 0.5
 
 
-def input_weight(item: Input) -> float:
+def input_weight(item: Case) -> float:
     return _STRANGE_WEIGHT**item.strangeness if item.generated else _GIVEN_WEIGHT
 
 
-def consensus_scores(voters: Sequence[Cluster], inputs: Sequence[Input]) -> dict[Cluster, float]:
+def consensus_scores(voters: Sequence[Cluster], inputs: Sequence[Case]) -> dict[Cluster, float]:
     """From 0 to 1: the votes that a cluster's answers draw, as a share of the most that any could."""
     votes: list[defaultdict[int, float]] = [defaultdict(float) for _ in inputs]
     for cluster in voters:

@@ -1,19 +1,31 @@
 """Says where two large values differ."""
 
 import math
+from dataclasses import dataclass
 from typing import Any
 
 from behavsel_cli.behaviour.flatten import bare
 from behavsel_cli.behaviour.sameness import close, same_outcomes, same_values
-from behavsel_cli.model.differences import Contrast
-from behavsel_cli.model.inputs import Input, Sameness
+from behavsel_cli.model.cases import Case
 from behavsel_cli.model.outcomes import Kind, Outcome
+from behavsel_cli.model.sameness import Sameness
 from behavsel_cli.model.values import Array, Table, Text, render
 
 _SHORT = 8  # Up to this many items, the values themselves show it.
 
 
-def contrast(item: Input, expected: Outcome, got: Outcome, sameness: Sameness) -> Contrast:
+@dataclass(frozen=True)
+class Contrast:
+    """The reference and a candidate on one input."""
+
+    input: Case
+    expected: Outcome
+    got: Outcome
+    differs: bool = True
+    where: str = ""  # Where two large values differ.
+
+
+def contrast(item: Case, expected: Outcome, got: Outcome, sameness: Sameness) -> Contrast:
     sameness = item.sameness or sameness
     differs = got.kind is not Kind.UNKNOWN and not same_outcomes(got, expected, sameness)
     where = locate_difference(got.value, expected.value, sameness) if differs else ""

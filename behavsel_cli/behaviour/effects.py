@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from behavsel_cli.model.inputs import Input
+from behavsel_cli.model.cases import Case
 from behavsel_cli.model.outcomes import Kind, Outcome, Row
 from behavsel_cli.model.values import Effects
 
@@ -17,11 +17,8 @@ def as_effects(outcome: Outcome) -> Outcome:
     return Outcome(Kind.VALUE, Effects(outcome.changed_args, outcome.printed))
 
 
-def effective(row: Row) -> Row:
-    """Where a program only ever returns None, what it changed and printed stands as its output."""
-    return list(map(as_effects, row)) if returns_only_none(row) else row
-
-
-def as_compared(row: Row, inputs: Sequence[Input]) -> Row:
-    """A probe that returns None has passed its asserts, whatever the program printed."""
-    return row if inputs and inputs[0].probe is not None else effective(row)
+def as_compared(row: Row, cases: Sequence[Case]) -> Row:
+    """Where a function only ever returns None, what it changed and printed stands as its output."""
+    if not returns_only_none(row):
+        return row
+    return [as_effects(it) if case.call.has_effects else it for it, case in zip(row, cases, strict=True)]

@@ -6,18 +6,17 @@ from typing import Any
 from behavsel_cli.behaviour.effects import as_effects
 from behavsel_cli.behaviour.flatten import bare
 from behavsel_cli.behaviour.sameness import same_values
-from behavsel_cli.model.inputs import CONVERSIONS, Expectation, Input, Relation, Sameness
+from behavsel_cli.model.cases import CONVERSIONS, Case, Expectation, Relation
 from behavsel_cli.model.outcomes import Kind, Outcome
+from behavsel_cli.model.sameness import Sameness
 from behavsel_cli.model.values import Alias, Array, Effects, Text
 
 _RAISED = (Kind.ERROR, Kind.EXIT, Kind.MEMORY)
 
 
-def misses_example(outcome: Outcome, item: Input, sameness: Sameness) -> bool:
+def misses_example(outcome: Outcome, item: Case, sameness: Sameness) -> bool:
     if outcome.kind is Kind.UNKNOWN:
         return False
-    if item.probe is not None:
-        return outcome.kind is not Kind.VALUE
     return not all(meets(outcome, example, sameness) for example in item.examples)
 
 
@@ -39,6 +38,8 @@ def meets(outcome: Outcome, expectation: Expectation, sameness: Sameness) -> boo
 
 
 def _holds(value: Any, expectation: Expectation, sameness: Sameness) -> bool:
+    if expectation.relation is Relation.RETURNS:
+        return True
     if expectation.relation is Relation.IS:
         return value is expectation.value
     if expectation.relation is Relation.TRUTHY:

@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 
 from behavsel_cli.behaviour.consensus import consensus_scores
 from behavsel_cli.behaviour.ranking import contenders
-from behavsel_cli.model.inputs import Input
+from behavsel_cli.model.cases import Case
+from behavsel_cli.model.clusters import ALONE, Cluster, Question
 from behavsel_cli.model.outcomes import Kind, Outcome
-from behavsel_cli.model.results import ALONE, Cluster, Question
 
 _EASY_TO_JUDGE = 80  # Characters of an input. Longer ones must split that much better.
 _STRANGE_WEIGHT = 0.3
@@ -15,7 +15,7 @@ _FAILED = -2
 
 
 def best_question(
-    clusters: Sequence[Cluster], inputs: Sequence[Input], asked: Collection[Input]
+    clusters: Sequence[Cluster], inputs: Sequence[Case], asked: Collection[Case]
 ) -> tuple[int, Question] | None:
     """The position whose answer is least predictable, or None if nothing splits the contenders."""
     rivals = contenders(clusters)
@@ -28,7 +28,7 @@ def best_question(
         * _STRANGE_WEIGHT**item.strangeness
         / (1 + (len(item.call_text(None, 1000)) / _EASY_TO_JUDGE) ** 2)
         for position, item in enumerate(inputs)
-        if not item.examples and item.probe is None and item not in asked
+        if not item.examples and item not in asked
     }
     position = max(worth, key=worth.__getitem__, default=None)
     if position is None or worth[position] < 1e-12:

@@ -1,11 +1,17 @@
 """The order in which clusters are picked from."""
 
 from collections.abc import Sequence, Set
+from enum import StrEnum
 
 from behavsel_cli.behaviour.consensus import consensus_scores
-from behavsel_cli.model.inputs import Input
-from behavsel_cli.model.results import Cluster, Ranking
-from behavsel_cli.model.tasks import Rank
+from behavsel_cli.model.cases import Case
+from behavsel_cli.model.clusters import Cluster, Ranking
+
+
+class Rank(StrEnum):
+    AUTO = "auto"
+    SIZE = "size"
+    CONSENSUS = "consensus"
 
 
 def contenders(clusters: Sequence[Cluster]) -> list[Cluster]:
@@ -16,7 +22,7 @@ def contenders(clusters: Sequence[Cluster]) -> list[Cluster]:
 
 
 def rank(
-    clusters: Sequence[Cluster], inputs: Sequence[Input], method: Rank, unstable: Set[int] = frozenset()
+    clusters: Sequence[Cluster], inputs: Sequence[Case], method: Rank, unstable: Set[int] = frozenset()
 ) -> Ranking:
     """`clusters` come largest first, which also settles ties. Wholly `unstable` ones follow the others."""
     evidence = any(item.generated or item.guesses for item in inputs)
@@ -45,11 +51,11 @@ def rank(
 def _why(
     selectable: list[Cluster],
     clusters: Sequence[Cluster],
-    inputs: Sequence[Input],
+    inputs: Sequence[Case],
     scores: dict[Cluster, float],
 ) -> str:
     winner = selectable[0]
-    checked = any(item.examples or item.probe for item in inputs)
+    checked = any(item.examples for item in inputs)
     if checked and len(selectable) == 1 < len(clusters):
         return "its cluster is the only one that passes the examples"
     runner_up = selectable[1] if len(selectable) > 1 and selectable[1].gives_value else None

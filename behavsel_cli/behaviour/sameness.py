@@ -8,9 +8,9 @@ from itertools import count
 from typing import Any
 
 from behavsel_cli.behaviour.flatten import Flat, UnreadableError, flatten, trimmed
-from behavsel_cli.model.inputs import Sameness
+from behavsel_cli.model.clusters import ALONE
 from behavsel_cli.model.outcomes import Kind, Outcome
-from behavsel_cli.model.results import ALONE
+from behavsel_cli.model.sameness import Sameness
 from behavsel_cli.model.values import Text
 
 EXPECTED_ZERO_ATOL = 1e-12

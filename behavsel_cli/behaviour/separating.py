@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from behavsel_cli.model.inputs import Input
-from behavsel_cli.model.results import Cluster
+from behavsel_cli.model.cases import Case
+from behavsel_cli.model.clusters import Cluster
 
 
 def separating_inputs(
-    clusters: Sequence[Cluster], inputs: Sequence[Input], most: int | None = None
+    clusters: Sequence[Cluster], inputs: Sequence[Case], most: int | None = None
 ) -> list[int]:
     """Positions, most telling first. Ties go to an input that the user gave, then to a short one."""
     columns: dict[tuple[int, ...], int] = {}

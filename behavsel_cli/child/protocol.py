@@ -9,6 +9,14 @@ which the server passes on unread and the parent only parses.
 
 from struct import Struct
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    # A function and its arguments. It fails by raising or, as C does, by returning -1.
+    Step = tuple[Callable[..., Any], tuple[Any, ...]]
+
 PROGRAM_FILE = "<candidate>"
 
 # Operation, first call, end of calls, size of the body, size of the limits that follow it.

@@ -13,14 +13,14 @@ import mmap
 import os
 import sys
 
-from . import ordinary, protocol, scratch
-from .boundary import Limits, Sandbox
-from .caller import Caller
+from . import ordinary, protocol
+from .calling.caller import Caller
+from .confining import scratch
+from .confining.boundary import Limits, Sandbox
+from .confining.watch import has_hung_up, wait_for
 from .imports import Imports
-from .kinds import caller_for
 from .protocol import LARGEST_OUTPUT, LARGEST_REPORT, REPLY, REQUEST
 from .seeds import seed_the_unseeded
-from .watch import has_hung_up, wait_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ class Server:
         helpers = os.path.join(self.home, "helpers")
         self.data: list[str] = settings["data"]
         self.memory: int = settings["memory"]
-        self.caller = caller_for(settings["kind"])(settings["seed"])
+        self.caller = _caller_named(settings["caller"])(settings["seed"])
         try:
             if self.obstacle:
                 raise self.obstacle
@@ -111,7 +111,7 @@ class Server:
         self.reset_scratch()
         self.preload(settings["modules"])
         try:
-            description = self.caller.prepare(settings["prelude"], settings["driver"])
+            description = self.caller.prepare(settings["prelude"], settings["own_source"])
         except ValueError as error:
             return self.say(protocol.BAD_HARNESS, str(error))
         self.reset_scratch()
@@ -204,6 +204,11 @@ class Server:
             exit_code = 0
         finally:
             os._exit(exit_code)
+
+
+def _caller_named(name: str) -> Callable[[int], Caller]:
+    """Only that module is imported, which keeps the server small."""
+    return __import__(f"{__package__}.calling.{name}", fromlist=["CALLER"]).CALLER  # type: ignore[no-any-return]
 
 
 def main(home: str, isolation: str) -> None:

@@ -1,1 +1,1 @@
-"""A file per command: options in, one workflow, one report out."""
+"""A file per command: options in, one call of the API, one report out."""

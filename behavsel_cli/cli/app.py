@@ -41,7 +41,7 @@ def _root(
 ) -> None:
     """Run model-written programs in a sandbox, group those that behave alike, and pick from the groups."""
     if context.invoked_subcommand == "cluster" and not {"-h", "--help"} & set(sys.argv):
-        from behavsel_cli.workflows import saved
+        from behavsel_cli.features.select import saved
 
         # Before the options are read, so that no failure leaves an older run for `select` to pick up.
         saved.forget("cluster", "select")

@@ -4,44 +4,41 @@ import sys
 from pathlib import Path
 from string import ascii_lowercase
 
+from behavsel_cli.cli.outputs import Guarding
 from behavsel_cli.errors import UsageError
-from behavsel_cli.model.inputs import Expectation, Relation
-from behavsel_cli.model.results import Question, Reaction
-from behavsel_cli.model.tasks import Task
+from behavsel_cli.features.select.answers import save_answer, typed_answer
+from behavsel_cli.model.cases import Case, Expectation, Relation
+from behavsel_cli.model.clusters import Question, Reaction
 from behavsel_cli.model.values import counted
-from behavsel_cli.report.progress import ProgressBar
-from behavsel_cli.report.text import expectation_text, notify, stdin_lines
-from behavsel_cli.run.runner import Runner
-from behavsel_cli.workflows.answers import save_answer, typed_answer
-from behavsel_cli.workflows.selecting import Oracle, reference_oracle
+from behavsel_cli.report.text import expectation_text, notify, typed_lines
+from behavsel_cli.tasks.task import Task
 
 _LETTERS = ascii_lowercase[:8]
 
 
-def oracle_for(task: Task, runner: Runner, bar: ProgressBar, answers_file: Path | None) -> Oracle:
-    entry = task.harness.entry
+class Asking(Guarding):
+    def loaded(self, task: Task) -> None:
+        super().loaded(task)
+        self._task = task
 
-    def oracle(question: Question) -> Expectation | Reaction:
-        if task.reference:
-            answer = reference_oracle(task, runner)(question)
-            bar.hide()
+    def ask(self, question: Question) -> Expectation | Reaction:
+        self.bar.hide()
+        return _ask_user(question, self._task.harness.entry)
+
+    def answered(self, case: Case, answer: Expectation | Reaction) -> None:
+        entry = self._task.harness.entry
+        if self._task.reference:
             said = (
                 expectation_text(answer) if isinstance(answer, Expectation) else "no answer, so it is dropped"
             )
-            notify(f"Asked the reference {question.input.call_text(entry, 100)}: {said}")
-        else:
-            bar.hide()
-            answer = _ask_user(question, entry)
-        if answers_file and isinstance(answer, Expectation):
-            save_answer(answers_file, question.input, answer, entry)
-        return answer
-
-    return oracle
+            self.notice(f"Asked the reference {case.call_text(entry, 100)}: {said}")
+        if (path := self.options.get("save_answers")) and isinstance(answer, Expectation):
+            save_answer(Path(path), case, answer, entry)
 
 
 def _ask_user(question: Question, entry: str | None) -> Expectation | Reaction:
     choices = dict(zip(_LETTERS, question.answers, strict=False))
-    if lines := stdin_lines(question.input):
+    if lines := typed_lines(question.input):
         notify("\n".join(["", *lines, "What should it print?"]))
     else:
         notify(f"\nWhat should {question.input.call_text(entry, 1000)} give?")

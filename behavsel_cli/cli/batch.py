@@ -1,3 +1,4 @@
+import json
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -5,14 +6,17 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from behavsel_cli.api.behavsel import Behavsel
+from behavsel_cli.api.settings import run_settings
 from behavsel_cli.cli import options
-from behavsel_cli.cli.groups import with_groups
+from behavsel_cli.cli.groups import Values, with_groups
+from behavsel_cli.cli.reports import check_agreement
 from behavsel_cli.errors import BehavselError, UsageError, require_extra
-from behavsel_cli.model.batch import Status, Summary
-from behavsel_cli.model.programs import RunSettings
-from behavsel_cli.model.tasks import Sources, Strategy
+from behavsel_cli.features.batch.records import Plan, Status, Summary
+from behavsel_cli.features.select.options import SelectOptions
 from behavsel_cli.model.values import counted
 from behavsel_cli.report.text import notify
+from behavsel_cli.tasks.loading import plain_harness
 
 EXAMPLE = (
     "behavsel batch sample_candidates/batch/samples.jsonl --tasks sample_candidates/batch/tasks.jsonl "
@@ -20,7 +24,9 @@ EXAMPLE = (
 )
 
 
-@with_groups(sources=options.source_options, strategy=options.strategy_options, settings=options.run_options)
+@with_groups(
+    "html junit project ref", task=options.TASK, reports=(options.Reports,), running=(options.Running,)
+)
 def command(
     *,
     samples: Annotated[
@@ -40,19 +46,17 @@ def command(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run the tasks on this Dask cluster.")
     ] = None,
-    sources: Sources,
-    strategy: Strategy,
-    min_agreement: options.MinAgreement = 0.0,
-    json: options.Json = False,
-    settings: RunSettings,
+    task: Values,
+    reports: Values,
+    running: Values,
 ) -> None:
     """Select for many tasks. After an interruption, the same command continues.
 
     With task folders, --inputs, --examples, --guesses and --reference name a file in each folder.
     """
-    from behavsel_cli.report.batch import BatchProgress, summary_document, summary_text
-    from behavsel_cli.workflows.batch import Request, run_batch
-    from behavsel_cli.workflows.batch_journal import Existing, is_standard_output
+    from behavsel_cli.features.batch.journal import Existing, is_standard_output
+    from behavsel_cli.features.batch.report import BatchProgress, summary_document, summary_text
+    from behavsel_cli.features.batch.running import Request, run_batch
 
     if update and overwrite:
         raise UsageError("--update keeps some lines and --overwrite keeps none. Give one of them.")
@@ -60,16 +64,19 @@ def command(
         require_extra("dask", "--scheduler")
     existing = Existing.OVERWRITE if overwrite else Existing.UPDATE if update else Existing.REFUSE
     request = Request(samples, tasks, output, only or [], existing, scheduler)
+    chosen = SelectOptions(**task)
+    plan = Plan(chosen, run_settings(**running), plain_harness(chosen), Behavsel)
     try:
         with closing(BatchProgress()) as progress:
-            summary = run_batch(request, sources, strategy, settings, progress)
+            summary = run_batch(request, plan, progress)
     except KeyboardInterrupt:
         notify(f"Interrupted. To continue, give the same command{' without --overwrite' * overwrite}.")
         raise
-    shown = (summary_document if json else summary_text)(summary, output, progress.seconds)
+    facts = summary, output, progress.seconds
+    shown = json.dumps(summary_document(*facts)) if reports["json"] else summary_text(*facts)
     print(shown, file=sys.stderr if is_standard_output(output) else sys.stdout)
     _check_statuses(summary)
-    options.check_agreement(summary.agreement, min_agreement)
+    check_agreement(summary.agreement, chosen.min_agreement)
 
 
 def _check_statuses(summary: Summary) -> None:

@@ -1,29 +1,30 @@
 """What `cluster`, `select` and `show` share: one run on a folder, saved so that the next can continue."""
 
 from collections.abc import Callable
-from inspect import signature
 from pathlib import Path
 from typing import Any
 
 import typer
 
-from behavsel_cli.cli.options import run_options, source_options, strategy_options
-from behavsel_cli.model.programs import RunSettings
-from behavsel_cli.model.results import Selection
-from behavsel_cli.model.tasks import GENERATED_BY_DEFAULT, Sources, Strategy
-from behavsel_cli.report.hints import misread_inputs, shared_trouble
-from behavsel_cli.report.progress import ProgressBar
+from behavsel_cli.cli import options
+from behavsel_cli.cli.groups import Values, options_of
+from behavsel_cli.cli.outputs import Guarding
+from behavsel_cli.cli.reports import session
+from behavsel_cli.features.select import saved
+from behavsel_cli.features.select.records import Selection
+from behavsel_cli.features.select.result import ClusterResult
+from behavsel_cli.features.select.text import misread_inputs
+from behavsel_cli.model.values import counted
+from behavsel_cli.report.hints import shared_trouble
 from behavsel_cli.report.text import notify
-from behavsel_cli.run.memo import Memo
-from behavsel_cli.run.runner import Runner
-from behavsel_cli.workflows import saved
+from behavsel_cli.sandbox.memo import Memo
+from behavsel_cli.tasks.task import GENERATED_BY_DEFAULT
 
-# A saved file never decides the isolation, and never starts asking questions.
+# A saved file never decides the isolation or the exit code, and never starts asking questions.
 _INHERITED = {
-    name: option.default
-    for group in (source_options, strategy_options, run_options)
-    for name, option in signature(group).parameters.items()
-    if name not in ("isolation", "ask", "budget")
+    option.name: option.default
+    for option in options_of(*options.TASK, options.Running)
+    if option.name not in ("isolation", "ask", "budget", "min_agreement")
 }
 _CONTINUED = "behavsel.continued"
 
@@ -46,61 +47,52 @@ def continued_run(context: typer.Context) -> saved.SavedRun | None:
     return run
 
 
-def run_folder(
-    context: typer.Context,
-    folder: Path | None,
-    sources: Sources,
-    strategy: Strategy,
-    settings: RunSettings,
-    answers_file: Path | None = None,
-) -> Selection:
+def run_folder(context: typer.Context, folder: Path | None, task: Values, running: Values) -> ClusterResult:
     earlier = continued_run(context)
     folder = Path(earlier.folder) if earlier else folder or Path()
     if earlier:
         notify(f"Continuing from the last `{earlier.command}` run, on {folder}.")
     for name in ("reference", "save_answers"):
-        if not strategy.ask and getattr(context.get_parameter_source(name), "name", "") == "COMMANDLINE":
+        if not task.get("ask") and getattr(context.get_parameter_source(name), "name", "") == "COMMANDLINE":
             notify(f"--{name.replace('_', '-')} is for questions, and none are asked without --ask N.")
     memo = Memo(earlier.results if earlier else None)
-    with ProgressBar("programs") as bar, Runner(settings, bar.update, memo) as runner:
-        # Imported here, so that it happens while the fork servers start.
-        from behavsel_cli.cli.outputs import check_outputs
-        from behavsel_cli.workflows.selecting import select
-        from behavsel_cli.workflows.tasks import load_task
+    terminal = Guarding(context.params)
+    if task.get("ask"):
+        from behavsel_cli.cli.asking import Asking
 
-        task = load_task(folder, sources)
-        check_outputs(context.params, sources, task, folder)
-        for notice in task.notices:
-            notify(notice)
-        oracle = None
-        if strategy.ask:
-            from behavsel_cli.cli.asking import oracle_for
-
-            oracle = oracle_for(task, runner, bar, answers_file)
-        selection = select(task, strategy, runner, oracle=oracle)
+        terminal = asking = Asking(context.params)
+        task = task | {"oracle": asking.ask}
+    reports = {name: Path(path) for name in ("html", "junit") if (path := context.params.get(name))}
+    with session(running, reports, terminal, memo) as behavsel:
+        result = (behavsel.select if context.info_name == "select" else behavsel.cluster)(folder, **task)
+    selection = result.record
     if earlier:
         notify(
             "Nothing has changed, so its results are reused."
             if not memo.missed
             else "Ran the candidates again."
         )
-    for hint in (*shared_trouble(selection.rows.values()), *misread_inputs(selection)):
+    for hint in (*shared_trouble(selection.results.counted_rows()), *misread_inputs(selection)):
         notify(hint)
     if context.info_name != "show":
         _save(context, folder, memo, selection)
-    return selection
+    if path := context.params.get("save_inputs"):
+        from behavsel_cli.features.select.answers import save_separating_inputs
+
+        notify(f"Wrote {counted(save_separating_inputs(Path(path), selection), 'input')} to {path}.")
+    return result
 
 
 def _save(context: typer.Context, folder: Path, memo: Memo, selection: Selection) -> None:
-    options = {
+    inherited = {
         name: list(map(str, value)) if isinstance(value, list | tuple) else str(value)
         for name, value in context.params.items()
         if name in _INHERITED and value not in (_INHERITED[name], (), [])
     }
     if context.params.get("ask"):
-        options.setdefault("extra", str(GENERATED_BY_DEFAULT))  # What --ask implied, and is not inherited.
+        inherited.setdefault("extra", str(GENERATED_BY_DEFAULT))  # What --ask implied, and is not inherited.
     pick = selection.by_index[selection.selected[0]].path if selection.selected else None
     try:
-        saved.save(saved.SavedRun(context.info_name or "", str(folder), options, memo.runs, pick))
+        saved.save(saved.SavedRun(context.info_name or "", str(folder), inherited, memo.runs, pick))
     except OSError as error:
         notify(f"This run was not saved ({error.strerror}), so the next command must name the folder.")

@@ -1,22 +1,22 @@
 import typer
 
 from behavsel_cli.cli import options
-from behavsel_cli.cli.groups import with_groups
+from behavsel_cli.cli.groups import Values, with_groups
+from behavsel_cli.cli.reports import report, session
 from behavsel_cli.errors import NoIsolationError
-from behavsel_cli.model.programs import RunSettings
-from behavsel_cli.report.health import health_document, show_health
-from behavsel_cli.workflows.doctor import examine
 
 EXAMPLE = "behavsel doctor"
 
 
-@with_groups(settings=options.run_options, without=("timeout", "full_timeouts", "memory", "jobs", "seed"))
-def command(*, json: options.Json = False, settings: RunSettings) -> None:
+@with_groups(
+    "html junit timeout full_timeouts memory jobs seed",
+    reports=(options.Reports,),
+    running=(options.Running,),
+)
+def command(*, reports: Values, running: Values) -> None:
     """Try the sandbox, and say which isolation and extras work."""
-    health = examine(settings)
-    if json:
-        print(health_document(health))
-    else:
-        show_health(health)
-    if not health.isolation:
+    with session(running, reports) as behavsel:
+        result = behavsel.doctor()
+    report(result, reports)
+    if not result.isolation:
         raise typer.Exit(NoIsolationError.exit_code)

@@ -2,53 +2,49 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from behavsel_cli.cli import options
-from behavsel_cli.cli.groups import with_groups
+from behavsel_cli.cli.groups import Values, with_groups
 from behavsel_cli.cli.outputs import check_output
+from behavsel_cli.cli.reports import report, session
 from behavsel_cli.errors import BehavselError
+from behavsel_cli.features.fit.records import Family, FitStatus
 from behavsel_cli.files import write_atomically
-from behavsel_cli.model.fitting import Family, FitStatus
-from behavsel_cli.model.inputs import Sameness
-from behavsel_cli.model.programs import RunSettings
-from behavsel_cli.run.runner import Runner
 
 EXAMPLE = (
     "behavsel fit power --train sample_candidates/fit/train.yaml --holdout sample_candidates/fit/holdout.yaml"
 )
 
 
-@with_groups(settings=options.run_options, without=("full_timeouts",))
+@with_groups("html junit full_timeouts", reports=(options.Reports,), running=(options.Running,))
 def command(
     *,
-    family: Annotated[Family, typer.Argument(metavar="FAMILY", help=f"One of: {', '.join(Family)}.")],
-    train: Annotated[Path, Option(metavar="FILE", help="Cases to fit: an inputs file with `expect`.")],
-    holdout: Annotated[Path, Option(metavar="FILE", help="Other cases, used only to judge the fit.")],
+    family: Annotated[Family, Argument(metavar="FAMILY", help=f"One of: {', '.join(Family)}.")],
+    train: Annotated[Path, options.file("Cases to fit: an inputs file with `expect`.")],
+    holdout: Annotated[Path, options.file("Other cases, used only to judge the fit.")],
     degree: Annotated[
-        int | None, Option(min=1, max=3, metavar="N", help="For polynomial. Default: the lowest that fits.")
+        int | None, options.count("For polynomial. Default: the lowest that fits.", 1, 3)
     ] = None,
     entry: Annotated[str | None, Option(metavar="NAME", help="The function's name. Default: f.")] = None,
-    rtol: options.Rtol = 1e-9,
-    atol: options.Atol = 1e-12,
-    output: Annotated[Path | None, Option(metavar="FILE", help="Write the program, if it passes.")] = None,
-    json: options.Json = False,
-    settings: RunSettings,
+    rtol: Annotated[float, options.number("Relative tolerance.")] = 1e-9,
+    atol: Annotated[float, options.number("Absolute tolerance.")] = 1e-12,
+    output: Annotated[Path | None, options.file("Write the program, if it passes.")] = None,
+    reports: Values,
+    running: Values,
 ) -> None:
     """Fit a numeric family, and judge it on held-out cases."""
     check_output(output, train, holdout)
-    with Runner(settings) as runner:
-        from behavsel_cli.report.fitting import fit_document, show_fit
-        from behavsel_cli.workflows.fitting import FitRequest, fit
-
-        result = fit(FitRequest(family, degree, train, holdout, entry, Sameness(rtol, atol)), runner)
-    if json:
-        print(fit_document(result))
-    if result.scores is None:
-        raise BehavselError(result.refusal)
-    if not json:
-        show_fit(result, result.scores)
-    if result.status is not FitStatus.PASSED:
+    with session(running, reports) as behavsel:
+        result = behavsel.fit(
+            family, train=train, holdout=holdout, degree=degree, entry=entry, rtol=rtol, atol=atol
+        )
+    fit = result.record
+    if fit.scores or reports["json"]:
+        report(result, reports)
+    if fit.scores is None:
+        raise BehavselError(fit.refusal)
+    if fit.status is not FitStatus.PASSED:
         raise typer.Exit(1)
     if output:
-        write_atomically(output, result.frozen.program)
+        write_atomically(output, fit.frozen.program)

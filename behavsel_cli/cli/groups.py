@@ -1,23 +1,32 @@
 """Lets commands share groups of options, so that each option is declared once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
 from inspect import Parameter, signature
-from typing import Any
+from typing import Any, get_args
 
 Command = Callable[..., None]
+Values = dict[str, Any]
 
 
-def with_groups(without: tuple[str, ...] = (), **groups: Callable[..., Any]) -> Callable[[Command], Command]:
-    """Replaces each named parameter of a command with its group's parameters, other than `without`.
+def options_of(*groups: type) -> Iterator[Parameter]:
+    """A group is a class whose annotations are options, and whose docstring heads them in the help."""
+    for group in groups:
+        for name, annotation in group.__annotations__.items():
+            get_args(annotation)[1].rich_help_panel = group.__doc__
+            yield Parameter(name, Parameter.KEYWORD_ONLY, default=getattr(group, name), annotation=annotation)
 
-    A group is a function from options to a record. The command receives the record.
+
+def with_groups(without: str = "", **groups: tuple[type, ...]) -> Callable[[Command], Command]:
+    """Replaces each named parameter of a command with its groups' options, other than `without`.
+
+    The command receives their values as a dict.
     """
 
     def decorate(command: Command) -> Command:
         members = {
-            name: [option for option in signature(group).parameters.values() if option.name not in without]
-            for name, group in groups.items()
+            name: [option for option in options_of(*classes) if option.name not in without.split()]
+            for name, classes in groups.items()
         }
         options = [
             option.replace(kind=Parameter.KEYWORD_ONLY)
@@ -27,11 +36,8 @@ def with_groups(without: tuple[str, ...] = (), **groups: Callable[..., Any]) -> 
 
         @wraps(command)
         def expanded(**values: Any) -> None:
-            records = {
-                name: group(**{option.name: values.pop(option.name) for option in members[name]})
-                for name, group in groups.items()
-            }
-            command(**values, **records)
+            grouped = {name: {it.name: values.pop(it.name) for it in members[name]} for name in groups}
+            command(**values, **grouped)
 
         expanded.__signature__ = signature(command).replace(parameters=options)  # type: ignore[attr-defined]
         expanded.__annotations__ = {option.name: option.annotation for option in options}

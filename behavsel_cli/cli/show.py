@@ -5,21 +5,20 @@ import typer
 
 from behavsel_cli.cli import options
 from behavsel_cli.cli.continuing import continue_from, continued_run, run_folder
-from behavsel_cli.cli.groups import with_groups
+from behavsel_cli.cli.groups import Values, with_groups
+from behavsel_cli.cli.reports import report
 from behavsel_cli.errors import UsageError
-from behavsel_cli.model.programs import RunSettings
-from behavsel_cli.model.tasks import Sources, Strategy
-from behavsel_cli.report.candidate import Account, account_document, show_account
+from behavsel_cli.features.select.show import Account, ShowResult
 from behavsel_cli.report.text import labels
 
 EXAMPLE = "behavsel cluster sample_candidates && behavsel show 2"
 
 
 @with_groups(
-    sources=options.source_options,
-    strategy=options.strategy_options,
-    settings=options.run_options,
-    without=("budget", "ask", "reference"),
+    "budget ask reference min_agreement html junit",
+    task=options.TASK,
+    reports=(options.Reports,),
+    running=(options.Running,),
 )
 def command(
     context: typer.Context,
@@ -34,10 +33,9 @@ def command(
             help="The folder of candidates. Default: continue from the last `cluster` or `select` run.",
         ),
     ] = None,
-    sources: Sources,
-    strategy: Strategy,
-    json: options.Json = False,
-    settings: RunSettings,
+    task: Values,
+    reports: Values,
+    running: Values,
 ) -> None:
     """Show one candidate in full.
 
@@ -49,14 +47,11 @@ def command(
             "There is no run to show in this directory. Run `behavsel cluster DIR` first, "
             f"or name the folder: `behavsel show {index} DIR`."
         )
-    selection = run_folder(context, folder, sources, strategy, settings)
+    selection = run_folder(context, folder, task, running).record
     if index not in selection.by_index:
         raise UsageError(f"No candidate has the index {index}. There are: {labels(selection.candidates)}.")
     # The saved pick comes first: it may rest on answers to questions, which are not asked again.
     picks = [it for it in selection.candidates if earlier and it.path == earlier.first_pick]
     picks += [selection.by_index[picked] for picked in selection.selected]
-    account = Account(selection, selection.by_index[index], picks[0] if picks else None, strategy.sameness)
-    if json:
-        print(account_document(account))
-    else:
-        show_account(account)
+    account = Account(selection, selection.by_index[index], picks[0] if picks else None, selection.sameness)
+    report(ShowResult(account), reports)

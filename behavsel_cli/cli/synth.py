@@ -1,23 +1,16 @@
-import io
-import math
-import tokenize
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 from behavsel_cli.cli import options
-from behavsel_cli.cli.groups import with_groups
+from behavsel_cli.cli.groups import Values, with_groups
 from behavsel_cli.cli.outputs import check_output
-from behavsel_cli.errors import BehavselError, UsageError
-from behavsel_cli.files import write_atomically
-from behavsel_cli.model.inputs import Sameness
-from behavsel_cli.model.programs import RunSettings
-from behavsel_cli.model.synthesis import Engine, SearchSettings, Status
-from behavsel_cli.model.tasks import Sources
-from behavsel_cli.report.text import notify
-from behavsel_cli.run.runner import Runner
+from behavsel_cli.cli.reports import report, session
+from behavsel_cli.errors import BehavselError
+from behavsel_cli.features.synth.records import Engine, Status
+from behavsel_cli.files import write_source
 
 EXAMPLE = (
     "behavsel synth sample_candidates/sketch/line.py --reference sample_candidates/sketch/reference_line.py "
@@ -25,66 +18,56 @@ EXAMPLE = (
 )
 
 
-def _search_options(
+class Searching:
+    """The search"""
+
+    reference: Annotated[Path | None, options.file("A trusted program: the oracle.")] = None
+    inputs: Annotated[Path | None, options.file("A table of inputs; those with `expect` are an oracle.")] = (
+        None
+    )
+    domain: options.Domains = None
+    range: Annotated[str, Option(metavar="LO..HI", help="The values of ??.")] = "-32..32"
+    entry: Annotated[str | None, Option(metavar="NAME", help="The function to call.")] = None
     spec: Annotated[
         str | None,
         Option(metavar="TERM", help="An SMT-LIB claim about `result`, for Z3 to check on the whole domain."),
-    ] = None,
+    ] = None
     max_inputs: Annotated[
-        int, Option(min=1, max=1_000_000, metavar="N", help="A larger domain is checked on a seeded draw.")
-    ] = 2000,
-    max_iterations: Annotated[int, Option(min=1, metavar="N", help="The most rounds.")] = 20,
-    max_time: Annotated[float, Option(metavar="SECONDS", help="For the whole search.")] = 120,
-    engine: Annotated[
-        Engine, Option(help="auto: Z3 for arithmetic with many fills, if it is installed.")
-    ] = Engine.AUTO,
-) -> SearchSettings:
-    if not 0 < max_time < math.inf:
-        raise UsageError(f"--max-time {max_time:g}: give a number of seconds above 0.")
-    return SearchSettings(max_iterations, max_time, max_inputs, engine, spec)
+        int, options.count("A larger domain is checked on a seeded draw.", 1, 1_000_000)
+    ] = 2000
+    max_iterations: Annotated[int, options.count("The most rounds.", least=1)] = 20
+    max_time: Annotated[float, Option(metavar="SECONDS", help="For the whole search.")] = 120
+    engine: Annotated[Engine, Option(help="auto: Z3 for arithmetic with many fills, if it is installed.")] = (
+        Engine.AUTO
+    )
 
 
-@with_groups(search=_search_options, sameness=options.sameness_options, settings=options.run_options)
+@with_groups(
+    "checker html junit",
+    search=(Searching, options.Comparing),
+    reports=(options.Reports,),
+    running=(options.Running,),
+)
 def command(
     *,
     sketch: Annotated[
-        Path, typer.Argument(metavar="SKETCH.py", help='Python with holes: ??, ??b, ??{"a","b"}, ??{<,<=}.')
+        Path, Argument(metavar="SKETCH.py", help='Python with holes: ??, ??b, ??{"a","b"}, ??{<,<=}.')
     ],
-    reference: Annotated[Path | None, Option(metavar="FILE", help="A trusted program: the oracle.")] = None,
-    inputs: Annotated[
-        Path | None, Option(metavar="FILE", help="A table of inputs; those with `expect` are an oracle.")
-    ] = None,
-    domains: options.Domains = None,
-    integers: Annotated[str, Option("--range", metavar="LO..HI", help="The values of ??.")] = "-32..32",
-    entry: options.Entry = None,
-    search: SearchSettings,
-    sameness: Sameness,
-    output: Annotated[Path | None, Option(metavar="FILE", help="Write the program, if one is found.")] = None,
-    json: options.Json = False,
-    settings: RunSettings,
+    output: Annotated[Path | None, options.file("Write the program, if one is found.")] = None,
+    search: Values,
+    reports: Values,
+    running: Values,
 ) -> None:
     """Fill a sketch's holes by counterexample-guided search."""
-    check_output(output, sketch, reference, inputs)
-    with Runner(settings) as runner:
-        from behavsel_cli.report.synthesis import show_synthesis, synthesis_document
-        from behavsel_cli.workflows.synthesis import load_problem, synthesise
-
-        sources = Sources(inputs=inputs, entry=entry, reference=reference)
-        problem = load_problem(sketch, integers, domains or [], sources, notify)
-        result = synthesise(problem, search, sameness, runner, notify)
-    if json:
-        print(synthesis_document(result))
-    if result.status is Status.REFUSED:
-        raise BehavselError(result.reason)
-    if not json:
-        show_synthesis(result)
-    if result.status is not Status.NO_COUNTEREXAMPLE:
+    check_output(output, sketch, search["reference"], search["inputs"])
+    with session(running, reports) as behavsel:
+        result = behavsel.synth(sketch, **search)
+    found = result.record
+    if found.status is not Status.REFUSED or reports["json"]:
+        report(result, reports)
+    if found.status is Status.REFUSED:
+        raise BehavselError(found.reason)
+    if found.status is not Status.NO_COUNTEREXAMPLE:
         raise typer.Exit(1)
-    if output and result.program:
-        write_atomically(output, _encoded(result.program))
-
-
-def _encoded(source: str) -> bytes:
-    """As its coding line says, if it has one."""
-    encoding, _ = tokenize.detect_encoding(io.BytesIO(source.encode()).readline)
-    return source.encode(encoding)
+    if output and found.program:
+        write_source(output, found.program)

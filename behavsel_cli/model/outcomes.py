@@ -63,3 +63,4 @@ class Outcome:
 
 
 Row = list[Outcome]  # One program's outcomes, in input order.
+UNKNOWN = Outcome.failed(Kind.UNKNOWN, "Unknown", "not waited for, since it could not change the result")

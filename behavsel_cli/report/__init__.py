@@ -1,1 +1,1 @@
-"""Turns results into terminal text, JSON, HTML and JUnit."""
+"""What the features' reports share."""

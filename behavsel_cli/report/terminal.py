@@ -1,7 +1,9 @@
 """Rich pieces that every terminal report shares."""
 
+import io
 import os
 import re
+from collections.abc import Callable
 from textwrap import fill
 
 from rich import box
@@ -21,6 +23,28 @@ def console(stderr: bool = False) -> Console:
     """Without markup, so that a string is only ever text."""
     piped = not os.isatty(2 if stderr else 1) and "COLUMNS" not in os.environ
     return _Console(stderr=stderr, markup=False, highlight=False, emoji=False, width=80 if piped else None)
+
+
+def _recorded(show: Callable[[Console], None], width: int) -> Console:
+    out = Console(
+        file=io.StringIO(),
+        record=True,
+        width=width,
+        markup=False,
+        highlight=False,
+        emoji=False,
+        force_jupyter=False,
+    )
+    show(out)
+    return out
+
+
+def as_text(show: Callable[[Console], None], width: int) -> str:
+    return _recorded(show, width).export_text().rstrip()
+
+
+def as_html(show: Callable[[Console], None], width: int) -> str:
+    return _recorded(show, width).export_html(inline_styles=True)
 
 
 def text(content: str, style: str = "") -> Text:

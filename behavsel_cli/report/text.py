@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
-from behavsel_cli.model.inputs import Expectation, Input, Relation
+from behavsel_cli.model.cases import Case, Expectation, Relation
 from behavsel_cli.model.outcomes import Outcome
 from behavsel_cli.model.programs import Candidate
 from behavsel_cli.model.values import render, shorten
 
-STDIN_MARGIN = "  | "
+_MARGIN = "  | "
 
 
 def safe(text: str, keep: str = "") -> str:
@@ -44,10 +44,10 @@ def labels(candidates: Sequence[Candidate], most: int = 5) -> str:
     return ", ".join(map(label, candidates[:most])) + f" and {rest:,} more" * (rest > 0)
 
 
-def stdin_lines(item: Input) -> list[str]:
-    """A few lines of standard input as they would be typed. Empty for any other input."""
-    lines = item.stdin.splitlines() if item.stdin and len(item.stdin) < 1000 else []
-    return ["standard input:", *(STDIN_MARGIN + safe(line) for line in lines)] if 1 < len(lines) <= 20 else []
+def typed_lines(item: Case) -> list[str]:
+    """A call of a few lines, as it would be typed. Empty for any other."""
+    lines = item.call.lines()
+    return [f"{item.call.heading}:", *(_MARGIN + safe(line) for line in lines)] if lines else []
 
 
 def failure_text(outcome: Outcome, limit: int | None = 200) -> str:
@@ -65,6 +65,8 @@ def outcome_text(outcome: Outcome, limit: int | None = 200) -> str:
 def expectation_text(expectation: Expectation, limit: int | None = 60) -> str:
     if expectation.relation is Relation.RAISES:
         return f"it to raise {expectation.value}"
+    if expectation.relation is Relation.RETURNS:
+        return "it to pass"
     if expectation.relation is Relation.TRUTHY:
         return "a false value" if expectation.negated else "a true value"
     through = f" after {'() and '.join(expectation.through)}()" if expectation.through else ""

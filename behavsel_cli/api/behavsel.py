@@ -1,0 +1,185 @@
+"""Every command, from Python. The command itself and batch workers come in here too."""
+
+import os
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from behavsel_cli.api.settings import run_settings
+from behavsel_cli.api.signatures import takes, takes_two
+from behavsel_cli.errors import UsageError
+from behavsel_cli.features.consistency.options import ConsistencyOptions
+from behavsel_cli.features.diff.options import DiffOptions
+from behavsel_cli.features.fit.options import FitOptions
+from behavsel_cli.features.generate.options import GenerateOptions
+from behavsel_cli.features.select.options import SelectOptions
+from behavsel_cli.features.synth.options import SynthOptions
+from behavsel_cli.model.programs import Isolation
+from behavsel_cli.sandbox.memo import Memo
+from behavsel_cli.sandbox.pool import Pool
+from behavsel_cli.sandbox.runner import Runner
+from behavsel_cli.tasks.options import chosen
+from behavsel_cli.tasks.task import Observer
+
+# A feature is imported when it is first called, by which time its fork servers are starting.
+if TYPE_CHECKING:
+    from behavsel_cli.features.consistency.result import ConsistencyResult
+    from behavsel_cli.features.diff.result import DiffResult
+    from behavsel_cli.features.doctor.result import DoctorResult
+    from behavsel_cli.features.fit.result import FitResult
+    from behavsel_cli.features.generate.result import GenerateResult
+    from behavsel_cli.features.select.records import Selection
+    from behavsel_cli.features.select.result import ClusterResult, SelectResult
+    from behavsel_cli.features.synth.result import SynthResult
+    from behavsel_cli.tasks.loading import Target
+
+
+class Behavsel:
+    """Runs programs in the sandbox. Its servers stay warm until it is closed, and threads may share it.
+
+    Candidates are source strings or a folder's `Path`. Options have the command's names.
+    """
+
+    def __init__(
+        self,
+        *,
+        timeout: float | None = None,
+        full_timeouts: bool = False,
+        memory: int | str | None = None,
+        jobs: int | None = None,
+        seed: int = 0,
+        python: str | os.PathLike[str] | None = None,
+        isolation: str = Isolation.AUTO,
+        observer: Observer | None = None,
+        memo: Memo | None = None,
+    ) -> None:
+        self.settings = run_settings(timeout, full_timeouts, memory, jobs, seed, python, isolation)
+        self._observer, self._memo = observer or Observer(), memo
+        # By process, since a fork must neither use nor close its parent's. A pool serves one call at a time.
+        self._idle: dict[int, list[Pool]] = {}
+        self._finalizer = weakref.finalize(self, _close_idle, self._idle)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._finalizer()
+
+    @contextmanager
+    def runner(self) -> Iterator[Runner]:
+        if not self._finalizer.alive:
+            raise UsageError("This Behavsel is closed. Make another.")
+        idle = self._idle.setdefault(os.getpid(), [])
+        try:
+            pool, warm = idle.pop(), True
+        except IndexError:
+            pool, warm = Pool(self.settings), False
+        reusable = False
+        try:
+            if not warm:
+                pool.start_early()
+            yield Runner(pool, self._observer.progress, self._memo)
+            reusable = True
+        except UsageError:
+            reusable = True  # After any other failure, a server may be in the middle of a reply.
+            raise
+        finally:
+            if reusable and self._finalizer.alive:
+                idle.append(pool)
+            else:
+                pool.close()
+
+    @takes(SelectOptions)
+    def cluster(self, candidates: "Target", options: SelectOptions) -> "ClusterResult":
+        """Groups the candidates that behave alike."""
+        selection, notices = self._select(candidates, options)
+        from behavsel_cli.features.select.result import ClusterResult
+
+        return ClusterResult(selection, notices)
+
+    @takes(SelectOptions)
+    def select(self, candidates: "Target", options: SelectOptions) -> "SelectResult":
+        """Picks the candidates to submit. `selected` is empty if none is fit to."""
+        selection, notices = self._select(candidates, options)
+        from behavsel_cli.features.select.result import SelectResult
+
+        return SelectResult(selection, notices)
+
+    def _select(self, candidates: "Target", options: SelectOptions) -> "tuple[Selection, list[str]]":
+        with self.runner() as runner:
+            from behavsel_cli.features.select.selecting import select
+            from behavsel_cli.tasks.loading import ready_task
+
+            task = ready_task(candidates, options, options.sameness(), runner, self._observer)
+            return select(task, options, runner, self._observer), task.notices
+
+    @takes_two(DiffOptions)
+    def diff(self, reference: Path | str, candidates: "Target", options: DiffOptions) -> "DiffResult":
+        """Searches for inputs on which the candidates depart from the reference."""
+        with self.runner() as runner:
+            from behavsel_cli.features.diff.diffing import diff
+            from behavsel_cli.features.diff.result import DiffResult
+            from behavsel_cli.tasks.loading import ready_task
+
+            options = replace(options, reference=reference)
+            task = ready_task(candidates, options, options.sameness(), runner, self._observer)
+            return DiffResult(diff(task, options, runner), task.notices)
+
+    @takes(ConsistencyOptions)
+    def consistency(self, scripts: Path | Sequence[str], options: ConsistencyOptions) -> "ConsistencyResult":
+        """Runs whole scripts, and shows how far their results agree."""
+        with self.runner() as runner:
+            from behavsel_cli.features.consistency.result import ConsistencyResult
+            from behavsel_cli.features.consistency.running import check_consistency
+
+            result = ConsistencyResult(check_consistency(scripts, options, options.sameness(), runner))
+        result.min_agreement = options.min_agreement
+        return result
+
+    @takes(SynthOptions)
+    def synth(self, sketch: Path, options: SynthOptions) -> "SynthResult":
+        """Fills a sketch's holes."""
+        with self.runner() as runner:
+            from behavsel_cli.features.synth.result import SynthResult
+            from behavsel_cli.features.synth.synthesis import load_problem, synthesise
+
+            problem = load_problem(sketch, options, self._observer.notice)
+            return SynthResult(
+                synthesise(problem, options, options.sameness(), runner, self._observer.notice)
+            )
+
+    @takes(FitOptions)
+    def fit(self, family: str, options: FitOptions) -> "FitResult":
+        """Fits a numeric family, and judges it on held-out cases."""
+        with self.runner() as runner:
+            from behavsel_cli.features.fit.fitting import fit
+            from behavsel_cli.features.fit.records import Family
+            from behavsel_cli.features.fit.result import FitResult
+
+            return FitResult(fit(chosen("family", family, Family), options, runner))
+
+    @takes(GenerateOptions)
+    def generate(self, prompt: str, options: GenerateOptions) -> "GenerateResult":
+        """Has a model write, fix and improve scripts or, given an `entry`, functions."""
+        with self.runner() as runner:
+            from behavsel_cli.features.generate.generating import generate
+
+            return generate(prompt, options, runner, self._observer.notice)
+
+    def doctor(self) -> "DoctorResult":
+        """Tries the sandbox, and says what works on this machine."""
+        from behavsel_cli.features.doctor.examining import examine
+        from behavsel_cli.features.doctor.result import DoctorResult
+
+        return DoctorResult(examine(self.settings))
+
+
+def _close_idle(idle: dict[int, list[Pool]]) -> None:
+    for pool in idle.pop(os.getpid(), []):
+        pool.close()

@@ -1,0 +1,1 @@
+"""The child's half of each harness: a module with a `Caller`."""

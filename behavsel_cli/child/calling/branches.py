@@ -1,0 +1,46 @@
+"""Records which of a program's branches a call takes."""
+
+from __future__ import annotations
+
+import sys
+
+from ..encoding.encode import settle
+from ..protocol import PROGRAM_FILE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import FrameType
+    from typing import Any
+
+_MOST_LINES = 6000  # A count, unlike a clock, finds the same inputs too heavy on every run.
+
+
+class TooHeavy(BaseException):
+    pass
+
+
+def traced(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The function, returning its result and the jumps between lines that it made."""
+
+    def call(*args: Any, **kwargs: Any) -> Any:
+        jumps: set[int] = set()
+        previous, left = 0, _MOST_LINES
+
+        def on_line(frame: FrameType, event: str, _: Any) -> Any:
+            nonlocal previous, left
+            line = frame.f_lineno or 0
+            jumps.add(previous << 16 | line)
+            previous, left = line, left - 1
+            if left < 0:
+                raise TooHeavy
+            return on_line
+
+        sys.settrace(lambda frame, *_: on_line if frame.f_code.co_filename == PROGRAM_FILE else None)
+        try:
+            result = settle(function(*args, **kwargs))
+        finally:
+            sys.settrace(None)
+        return [result, ",".join(map(str, sorted(jumps)))]
+
+    return call

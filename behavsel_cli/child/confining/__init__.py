@@ -1,0 +1,1 @@
+"""Keeps a child inside its boundary and its limits."""

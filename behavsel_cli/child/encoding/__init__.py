@@ -1,0 +1,1 @@
+"""Turns values into lines of JSON."""

@@ -1,0 +1,1 @@
+"""Discards a sketch's wrong fills, many in one process."""

@@ -1,0 +1,1 @@
+"""A folder for each command, with its records, steps and reports."""

@@ -1,0 +1,1 @@
+"""Shows how far whole scripts agree."""

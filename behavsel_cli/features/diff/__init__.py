@@ -1,0 +1,1 @@
+"""Finds where programs depart from a reference."""

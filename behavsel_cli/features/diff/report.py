@@ -1,0 +1,152 @@
+"""What `diff` prints."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from behavsel_cli.behaviour.difference import Contrast
+from behavsel_cli.features.diff.records import Differences, Finding, Verdict
+from behavsel_cli.model.outcomes import Kind
+from behavsel_cli.model.programs import Candidate
+from behavsel_cli.model.values import counted
+from behavsel_cli.report.documents import Document, document
+from behavsel_cli.report.text import frame_lines, labels, outcome_text, safe, typed_lines
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_MOST_GROUPS, _LONGEST_VALUE = 20, 300
+
+
+def differences_document(result: Differences) -> Document:
+    def contrast_fields(contrast: Contrast | None) -> dict[str, Any]:
+        failure = contrast.got.failure if contrast else None
+        return {
+            "input": contrast.input.call_text(result.entry) if contrast else None,
+            "expected": contrast.expected.text() if contrast else None,
+            "got": contrast.got.text() if contrast else None,
+            "where": contrast.where or None if contrast else None,
+            "message": failure.message if failure else None,
+            "line": failure.line if failure else None,
+        }
+
+    candidates = [
+        {
+            "index": finding.candidate.index,
+            "path": finding.candidate.path,
+            "verdict": finding.verdict,
+            "compared": finding.compared,
+            "note": finding.note or None,
+            **contrast_fields(finding.contrast),
+            "probes": [{**contrast_fields(probe), "differs": probe.differs} for probe in finding.probes],
+        }
+        for finding in result.findings
+    ]
+    boundary = {"compared": result.compared, "skipped": result.skipped, "exhaustive": result.exhaustive}
+    fields = {"entry": result.entry, "reference": result.reference.path, "candidates": candidates}
+    return document(result.isolation, fields | {"boundary": boundary})
+
+
+def boundary_text(result: Differences) -> str:
+    if any(finding.probes for finding in result.findings):
+        own = f"; {result.skipped} more that the reference fails stand on their own asserts" * bool(
+            result.skipped
+        )
+        return f"Compared {counted(result.compared, 'probe')} with the reference{own}."
+    skipped = f"; skipped {result.skipped:,} on which the reference raised or hung" * bool(result.skipped)
+    beyond = "That is the whole domain." if result.exhaustive else "Other inputs may still differ."
+    return f"Compared {counted(result.compared, 'input')}{skipped}. {beyond}"
+
+
+def verdict_text(finding: Finding) -> str:
+    if finding.verdict is Verdict.INCONCLUSIVE:
+        return f"Inconclusive ({finding.note})"
+    return "Differs" if finding.verdict is Verdict.DIFFERS else "No difference found"
+
+
+def not_differing(result: Differences) -> list[list[Finding]]:
+    """The other candidates, grouped by what is said of them."""
+    groups: dict[str, list[Finding]] = {}
+    for finding in result.findings:
+        if not finding.contrast:
+            groups.setdefault(verdict_text(finding), []).append(finding)
+    return list(groups.values())
+
+
+def cut_short_text(result: Differences, group: list[Finding]) -> str:
+    fewest = min(finding.compared for finding in group)
+    if group[0].verdict is Verdict.NO_DIFFERENCE_FOUND and fewest < result.compared:
+        return f"Some calls were cut short: as few as {fewest:,} were compared. See --full-timeouts."
+    return ""
+
+
+def show_differences(result: Differences, out: "Console") -> None:
+    from behavsel_cli.report.terminal import paragraph, text
+
+    groups = result.alike()
+    for group in groups[:_MOST_GROUPS]:
+        out.print(paragraph(f"Differs: {labels([it.candidate for it in group])}", out.width, "bold red"))
+        for line in finding_lines(group[0], result.entry):
+            out.print(text(f"  {line}"), soft_wrap=True)
+        out.print()
+    if rest := groups[_MOST_GROUPS:]:
+        out.print(
+            text(f"… and {counted(sum(map(len, rest)), 'more candidate')} that differ; --json lists all.")
+        )
+    for group in not_differing(result):
+        style = "green" if group[0].verdict is Verdict.NO_DIFFERENCE_FOUND else "yellow"
+        out.print(
+            paragraph(f"{verdict_text(group[0])}: {labels([it.candidate for it in group])}", out.width, style)
+        )
+        if note := cut_short_text(result, group):
+            out.print(text(f"  {note}"))
+    if any(finding.probes for finding in result.findings):
+        out.print()
+        _show_probe_values(result, out)
+        for probe in result.findings[0].probes:
+            if probe.expected.failure:
+                why = f"The reference fails {probe.input.identity}: {outcome_text(probe.expected, 100)}"
+                out.print(text(safe(why), "dim"), soft_wrap=True)
+    out.print(paragraph(boundary_text(result), out.width))
+
+
+def finding_lines(finding: Finding, entry: str | None) -> Iterator[str]:
+    for contrast in [probe for probe in finding.probes if probe.differs] or filter(None, [finding.contrast]):
+        yield from map(safe, _contrast_lines(contrast, finding.candidate, entry))
+        if contrast.got.kind is Kind.LOAD:
+            break
+
+
+def _contrast_lines(contrast: Contrast, candidate: Candidate, entry: str | None) -> Iterator[str]:
+    yield from typed_lines(contrast.input) or [contrast.input.call_text(entry, _LONGEST_VALUE)]
+    if not contrast.expected.failure:
+        yield f"  reference: {contrast.expected.text(_LONGEST_VALUE)}"
+    yield f"  candidate: {outcome_text(contrast.got, _LONGEST_VALUE)}"
+    if contrast.where:
+        yield f"  {contrast.where}"
+    yield from (f"    {line}" for line in frame_lines(candidate, contrast.got)[-3:])
+
+
+def _show_probe_values(result: Differences, out: "Console") -> None:
+    """Every candidate's value on every probe, in tables that fit the width."""
+    from behavsel_cli.report.terminal import new_table, text
+
+    findings = result.findings[: 2 * _MOST_GROUPS]
+    probes = findings[0].probes
+    per_table = max(1, (out.width - 24) // 26)
+    for start in range(0, len(probes), per_table):
+        shown = range(start, min(start + per_table, len(probes)))
+        table = new_table()
+        table.add_column("Candidate", overflow="fold", max_width=24)
+        for at in shown:
+            table.add_column(text(probes[at].input.identity.removeprefix("probe_")), overflow="fold")
+        wanted = [probes[at].expected for at in shown]
+        table.add_row(
+            "reference", *(text("does not apply" if it.failure else it.text(30), "bold") for it in wanted)
+        )
+        for finding in findings:
+            cells = [finding.probes[at] for at in shown]
+            marked = (text(safe(it.got.text(30)) + " !" * it.differs, "red" * it.differs) for it in cells)
+            table.add_row(text(labels([finding.candidate])), *marked)
+        out.print(table, "")
+    if rest := result.findings[len(findings) :]:
+        out.print(text(f"… and {counted(len(rest), 'more candidate')}; --json has their values."))

@@ -1,0 +1,1 @@
+"""`cluster`, `select` and `show`."""

@@ -1,0 +1,51 @@
+"""Calls of a function, many in one process."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from behavsel_cli.child.protocol import BRANCHES
+from behavsel_cli.harnesses.base import SCOUTING, Harness, Trace
+from behavsel_cli.model.calls import Arguments
+from behavsel_cli.model.cases import Case
+from behavsel_cli.model.outcomes import UNKNOWN, Kind, Outcome
+from behavsel_cli.model.programs import Program
+from behavsel_cli.sandbox.connection import portable
+from behavsel_cli.sandbox.runner import Runner
+
+if TYPE_CHECKING:
+    from behavsel_cli.inputs.making.maker import Maker
+
+_TRIAL_PROGRAMS = 20  # Enough to show which types a task takes, where it has no seed.
+
+
+@dataclass(frozen=True)
+class FunctionHarness(Harness):
+    caller = "function"
+
+    def message(self, call: Arguments) -> bytes:
+        return portable((call.args, call.kwargs))
+
+    def trace(self, runner: Runner, programs: Sequence[Program], cases: Sequence[Case]) -> list[Trace]:
+        rows = runner.run([(program, cases) for program in programs], self, BRANCHES, SCOUTING)
+        split = cache(_split_branches)
+        return [list(map(split, row)) for row in rows]
+
+    def maker(
+        self, runner: Runner, given: Sequence[Case], witnesses: Sequence[Program], others: Sequence[Program]
+    ) -> "Maker":
+        from behavsel_cli.inputs.making.arguments.harvest import spread
+        from behavsel_cli.inputs.making.arguments.maker import ArgumentsMaker
+
+        trial = partial(self.run, runner, spread(witnesses, _TRIAL_PROGRAMS), patience=SCOUTING)
+        programs = [*witnesses, *others]
+        return ArgumentsMaker(given, programs, witnesses, self.entry or "", runner.settings.seed, trial)
+
+
+def _split_branches(traced: Outcome) -> tuple[Outcome, frozenset[str]]:
+    match traced.value:
+        case [value, str(branches)]:
+            return Outcome(Kind.VALUE, value), frozenset(branches.split(","))
+    too_heavy = traced.failure and traced.failure.names[0] == "TooHeavy"
+    return UNKNOWN if too_heavy else traced, frozenset()

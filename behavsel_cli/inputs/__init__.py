@@ -1,0 +1,1 @@
+"""Reads cases from files, makes more, and shrinks them."""

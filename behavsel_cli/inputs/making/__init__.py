@@ -1,0 +1,1 @@
+"""Makes up cases, and shrinks them."""

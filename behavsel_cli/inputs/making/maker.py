@@ -1,0 +1,51 @@
+"""Makes inputs for a task: seeded, repeatable, and within what the seeds say of it."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+
+from behavsel_cli.model.cases import Case
+
+Complexity = tuple[int, float, str]  # The number of parts, their size, and text to settle ties.
+_TRIES_PER_INPUT = 4
+_MOST_SEEDS, _LONGEST_SEED = 200, 5000
+
+
+class Maker:
+    def __init__(self, given: Sequence[Case], seed: int) -> None:
+        self._rng = Random(seed)
+        self._made = {item.identity for item in given}
+        self._offered: list[Case] = []  # Handed out before anything is made up.
+        self.seeds: list[Case] = []
+
+    def make(self, count: int, parents: Sequence[Case] = ()) -> list[Case]:
+        """Up to `count` inputs that are new. About half descend from `parents`, if there are any."""
+        made: list[Case] = []
+        for _ in range(_TRIES_PER_INPUT * count + 20 if self.seeds else 0):
+            if len(made) == count:
+                break
+            family = parents if parents and self._rng.random() < 0.5 else self.seeds
+            item = self._offered.pop(0) if self._offered else self._propose(self._rng.choice(family))
+            if (identity := item.identity) not in self._made:
+                self._made.add(identity)
+                if admitted := self.admit(item):
+                    made.append(admitted)
+        return made
+
+    def _propose(self, parent: Case) -> Case:
+        raise NotImplementedError
+
+    def admit(self, item: Case) -> Case | None:
+        """The input marked with its strangeness, or None if it lies outside the task."""
+        return item
+
+    def simpler(self, item: Case) -> Iterator[Case]:
+        raise NotImplementedError
+
+    def complexity(self, item: Case) -> Complexity:
+        raise NotImplementedError
+
+
+def usable_seeds(given: Sequence[Case]) -> list[Case]:
+    """Huge seeds make slow, unreadable inputs, so they serve only if there are no others."""
+    small = [item for item in given if len(item.call_text(None, _LONGEST_SEED)) < _LONGEST_SEED]
+    return small[:: len(small) // _MOST_SEEDS + 1] or list(given[:1])

@@ -1,0 +1,1 @@
+"""Makes up a whole program's standard input."""

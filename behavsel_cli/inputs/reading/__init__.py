@@ -1,0 +1,1 @@
+"""Reads inputs files, asserts and domains."""

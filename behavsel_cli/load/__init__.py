@@ -1,1 +1,0 @@
-"""Reads what users give: candidates, inputs, asserts and batch files."""

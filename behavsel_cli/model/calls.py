@@ -1,0 +1,50 @@
+"""What a program is asked to do. Calls that no inputs file can hold are defined beside their harness."""
+
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from behavsel_cli.model.values import render
+
+# Beyond these, standard input reads better as one shortened string.
+_MOST_SHOWN_LINES, _MOST_SHOWN_CHARACTERS = 20, 1000
+
+
+class Call:
+    noun: ClassVar[str] = "input"
+    heading: ClassVar[str] = "input"  # Above its `lines`.
+    has_effects: ClassVar[bool] = False  # Whether changed arguments and printing can stand as its output.
+
+    def text(self, entry: str | None, limit: int | None = None) -> str:
+        """As users see it, on one line. Without a limit, equal texts are the same call."""
+        raise NotImplementedError
+
+    def lines(self) -> list[str]:
+        """As it would be typed, if it takes a few lines."""
+        return []
+
+
+@dataclass(frozen=True, eq=False)
+class Arguments(Call):
+    has_effects = True
+
+    args: tuple[Any, ...] = ()
+    kwargs: dict[str, Any] = field(default_factory=dict)
+
+    def text(self, entry: str | None, limit: int | None = None) -> str:
+        words = [render(value, limit) for value in self.args]
+        words += [f"{name}={render(value, limit)}" for name, value in self.kwargs.items()]
+        return f"{entry or 'f'}({', '.join(words)})"
+
+
+@dataclass(frozen=True, eq=False)
+class Stdin(Call):
+    heading = "standard input"
+
+    typed: str = ""
+
+    def text(self, entry: str | None, limit: int | None = None) -> str:
+        return render(self.typed, limit)
+
+    def lines(self) -> list[str]:
+        lines = self.typed.splitlines() if len(self.typed) < _MOST_SHOWN_CHARACTERS else []
+        return lines if 1 < len(lines) <= _MOST_SHOWN_LINES else []

@@ -1,1 +1,0 @@
-"""Makes up inputs, and shrinks them."""

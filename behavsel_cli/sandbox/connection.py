@@ -1,0 +1,163 @@
+"""The parent's end of one fork server."""
+
+import marshal
+import os
+import select
+import shutil
+import signal
+import subprocess
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any, NamedTuple, cast
+
+from behavsel_cli.child import protocol
+from behavsel_cli.child.protocol import REPLY, REQUEST
+from behavsel_cli.errors import BehavselError, NoIsolationError, UsageError
+from behavsel_cli.model.programs import Isolation, RunSettings
+from behavsel_cli.sandbox import launch
+from behavsel_cli.sandbox.setup import Setup
+
+PORTABLE_MARSHAL = 2  # Every interpreter reads this version, and it never makes two values one object.
+
+
+class ServerLostError(BehavselError):
+    """The server died. What it was asked can be asked of a new one."""
+
+
+class Reply(NamedTuple):
+    status: int
+    exit_code: int
+    step: int
+    report: bytes
+    output: bytes
+    timings: bytes
+
+
+class Connection:
+    def __init__(self, settings: RunSettings, isolation: Isolation, data: tuple[Path, ...] = ()) -> None:
+        """Starts the process without waiting for it."""
+        self._settings = settings
+        self._data = [os.path.abspath(folder) for folder in data]
+        self.modules: set[str] = set()
+        self._calls: bytes | None = None
+        self.setup: Setup | None = None
+        self.description = ""
+        python = launch.interpreter(settings)
+        self._home = Path(tempfile.mkdtemp(prefix="behavsel-")).resolve()
+        try:
+            for folder in ("scratch", "helpers"):
+                (self._home / folder).mkdir()
+            self._process = subprocess.Popen(
+                launch.command(python, isolation, self._home, self._data),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=launch.environment(settings.seed),
+                cwd="/",
+                start_new_session=True,  # No terminal, and Ctrl-C is ours to pass on.
+            )
+        except BaseException:
+            shutil.rmtree(self._home)
+            raise
+        self._requests = cast(IO[bytes], self._process.stdin)
+        self._replies = cast(IO[bytes], self._process.stdout)
+        self._complaints = cast(IO[bytes], self._process.stderr)
+
+    def set_up(self, setup: Setup, modules: frozenset[str]) -> None:
+        for name, content in setup.helpers:
+            path = self._home / "helpers" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+        settings = {
+            "caller": setup.caller,
+            "prelude": setup.prelude,
+            "own_source": setup.own_source,
+            "data": self._data,
+            "modules": sorted(modules),
+            "memory": self._settings.memory or setup.memory,
+            "seed": self._settings.seed,
+        }
+        try:
+            self._send(protocol.SET_UP, portable(settings))
+            reply = self._receive()
+        except ServerLostError:
+            self._explain_failed_start()
+            raise
+        self.description = reply.report.decode()
+        if reply.status == protocol.NO_BOUNDARY:
+            raise NoIsolationError(self.description)
+        if reply.status == protocol.BAD_HARNESS:
+            raise UsageError(self.description[:1].upper() + self.description[1:])
+        self.setup = setup
+        self.modules.update(modules)
+
+    def _explain_failed_start(self) -> None:
+        self._wait()
+        complaint = self._complaints.read().decode(errors="replace").strip()[-300:]
+        if complaint.startswith("bwrap:"):
+            raise NoIsolationError(complaint)
+        if self._settings.python and self._process.returncode >= 0:
+            raise UsageError(f"{self._settings.python} did not start as Python 3.9 or later. {complaint}")
+        if complaint:
+            raise BehavselError(f"A fork server failed to start: {complaint}")
+
+    def run(
+        self, program: bytes, modules: frozenset[str], calls: bytes, start: int, stop: int, limits: bytes
+    ) -> Reply:
+        if not modules <= self.modules:
+            self._send(protocol.PRELOAD, portable(sorted(modules - self.modules)))
+            self.modules |= modules
+        if calls is not self._calls:
+            self._send(protocol.SET_CALLS, calls)
+            self._calls = calls
+        self._send(protocol.RUN, program, start, stop, limits)
+        return self._receive()
+
+    def _send(self, operation: int, body: bytes, start: int = 0, stop: int = 0, limits: bytes = b"") -> None:
+        try:
+            self._requests.write(REQUEST.pack(operation, start, stop, len(body), len(limits)) + body + limits)
+            self._requests.flush()
+        except (BrokenPipeError, ValueError):
+            raise ServerLostError("A fork server keeps dying.") from None
+
+    def _read(self, size: int) -> bytes:
+        data = self._replies.read(size)
+        if len(data) < size:
+            raise ServerLostError("A fork server keeps dying.")
+        return data
+
+    def _receive(self) -> Reply:
+        status, exit_code, step, *sizes = REPLY.unpack(self._read(REPLY.size))
+        reply = Reply(status, exit_code, step, *map(self._read, sizes))
+        if status == protocol.FAULT:
+            raise BehavselError(f"A fork server failed: {reply.report.decode(errors='replace')}")
+        return reply
+
+    def pin(self, core: int) -> None:
+        with suppress(OSError):
+            os.sched_setaffinity(self._process.pid, {core})
+
+    def hang_up(self) -> None:
+        """Makes the server kill its child, remove its folder and exit."""
+        with suppress(OSError):
+            self._requests.close()
+
+    def _wait(self) -> None:
+        watcher = select.poll()
+        watcher.register(self._replies, 0)  # It hangs up as it exits.
+        if not watcher.poll(2000):
+            os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+
+    def close(self) -> None:
+        self.hang_up()
+        self._wait()
+        self._replies.close()
+        self._complaints.close()
+        with suppress(RecursionError):
+            shutil.rmtree(self._home, ignore_errors=True)  # In case the server could not.
+
+
+def portable(value: Any) -> bytes:
+    return marshal.dumps(value, PORTABLE_MARSHAL)

@@ -1,0 +1,133 @@
+"""Runs programs on cases: the one way into the sandbox."""
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
+from functools import cache
+from weakref import WeakKeyDictionary
+
+from behavsel_cli.child.protocol import RESULTS
+from behavsel_cli.model.cases import Case
+from behavsel_cli.model.outcomes import Row
+from behavsel_cli.model.programs import Files, Isolation, Program
+from behavsel_cli.sandbox.attempt import Attempt, Job
+from behavsel_cli.sandbox.connection import portable
+from behavsel_cli.sandbox.memo import Memo, run_key
+from behavsel_cli.sandbox.pool import Pool
+from behavsel_cli.sandbox.preload import Preloads
+from behavsel_cli.sandbox.setup import FULL, Patience, Setup
+from behavsel_cli.source.fingerprint import fingerprint
+
+Progress = Callable[[int, int], None]  # Programs finished, and their total.
+Work = Sequence[tuple[Program, Sequence[Case]]]
+
+_OWN_MARGIN = 3  # A brief limit is at least this many times the program's slowest call so far.
+
+
+class Runner:
+    """Lasts for one task, on a pool that may outlast it. It spreads each run over the cores itself."""
+
+    def __init__(self, pool: Pool, progress: Progress | None = None, memo: Memo | None = None) -> None:
+        self.settings, self.jobs = pool.settings, pool.size
+        self._pool, self._progress, self._memo = pool, progress, memo
+        self._slowest: WeakKeyDictionary[Program, float] = WeakKeyDictionary()
+        self._fingerprints: dict[bool, WeakKeyDictionary[Program, Hashable]] = {
+            exact: WeakKeyDictionary() for exact in (False, True)
+        }
+
+    def isolation(self, setup: Setup) -> Isolation:
+        """The boundary in use. Raises NoIsolationError if there is none."""
+        if self._pool.proven is None:
+            self.description(setup)
+        assert self._pool.proven
+        return self._pool.proven
+
+    def description(self, setup: Setup) -> str:
+        """What the caller has to say of the setup's own source, once it has loaded that."""
+        modules, _ = Preloads(setup).of("")
+        return self._pool.use(0, replace(setup, entry=None), modules, lambda server: server.description)
+
+    def timeout(self, setup: Setup) -> float:
+        return self.settings.timeout or setup.timeout
+
+    def slowest(self, program: Program) -> float:
+        """Seconds, of the calls that it has finished. A few milliseconds or less show as 0."""
+        return self._slowest.get(program, 0.0)
+
+    def twin_key(self, program: Program, setup: Setup, exact: bool = False) -> Hashable:
+        """Equal for programs that run as one. With `exact`, their errors have the same lines too."""
+        if setup.needs_source:
+            return program.source, program.unreadable, program.files
+        known = self._fingerprints[exact]
+        if program not in known:
+            known[program] = fingerprint(program, exact), program.files
+        return known[program]
+
+    def run(self, work: Work, setup: Setup, wanted: int = RESULTS, patience: Patience = FULL) -> list[Row]:
+        """A row for each program. `wanted` is what the children report, as `protocol` names it."""
+
+        @cache
+        def server_for(files: Files) -> tuple[Setup, Preloads]:
+            helpers = tuple(sorted((dict(setup.helpers) | dict(files)).items())) if files else setup.helpers
+            own = replace(setup, entry=None, helpers=helpers)
+            return own, Preloads(own)
+
+        jobs: dict[int, Job] = {}  # By the identity of a list of cases, which most programs share.
+        distinct: dict[Hashable, Attempt] = {}
+        attempts = []
+        for program, cases in work:
+            key = self.twin_key(program, setup, exact=wanted != RESULTS), id(cases)
+            if key not in distinct:
+                job = jobs[id(cases)] = jobs.get(id(cases)) or self._job(cases, setup, wanted)
+                own, preloads = server_for(program.files)
+                brief = max(patience.brief or math.inf, _OWN_MARGIN * self.slowest(program))
+                waits = patience.most_waits or math.inf
+                distinct[key] = Attempt(program, job, own, *preloads.of(program.source), brief, waits)
+            attempts.append(distinct[key])
+        self._recall_or_finish([it for it in distinct.values() if not it.done], setup, patience)
+        for (program, _), attempt in zip(work, attempts, strict=True):
+            if attempt.slowest > self.slowest(program):
+                self._slowest[program] = attempt.slowest
+        return [attempt.row for attempt in attempts]
+
+    def _job(self, cases: Sequence[Case], setup: Setup, wanted: int) -> Job:
+        return Job(
+            setup,
+            portable((setup.entry, wanted, [setup.message(case.call) for case in cases])),
+            [case.timeout or self.timeout(setup) for case in cases],
+            [bool(case.examples) for case in cases],
+            self.timeout(setup),
+            sends_bytecode=self.settings.python is None and not setup.needs_source,
+        )
+
+    def _recall_or_finish(self, attempts: list[Attempt], setup: Setup, patience: Patience) -> None:
+        if self._memo is None or not attempts:
+            self._finish(attempts)
+            return
+        jobs = {job.calls: (job.timeouts, job.has_example) for job in (it.job for it in attempts)}
+        places = {calls: place for place, calls in enumerate(jobs)}
+        work = [(it.program, places[it.job.calls]) for it in attempts]
+        key = run_key((work, jobs, patience), setup, self.settings)
+        recalled = self._memo.recall(key) or []
+        for position, attempt in enumerate(attempts):
+            attempt.recalled = recalled[position][::-1] if position < len(recalled) else []
+            attempt.replies = []
+        self._finish(attempts)
+        self._memo.keep(key, [attempt.replies or [] for attempt in attempts])
+
+    def _finish(self, attempts: list[Attempt]) -> None:
+        finished = 0
+
+        def finish(slot: int, attempt: Attempt) -> None:
+            nonlocal finished
+            attempt.skip_if_hopeless()
+            while not attempt.done:
+                reply = attempt.recalled.pop() if attempt.recalled else None
+                attempt.take(
+                    reply or self._pool.use(slot, attempt.server_setup, attempt.modules, attempt.send_to)
+                )
+            finished += 1
+            if self._progress:
+                self._progress(finished, len(attempts))
+
+        self._pool.share_out(attempts, finish)

@@ -1,0 +1,40 @@
+"""All that the sandbox knows of a kind of call, and of the time that a run may take."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from behavsel_cli.model.programs import Files
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How programs are called, and what they can see besides the installed packages."""
+
+    caller: ClassVar[str]  # The module of `child.calling` that makes the calls.
+    timeout: ClassVar[float] = 2.0  # Unless the user says otherwise.
+    memory: ClassVar[int] = 2 << 30
+    process_per_call: ClassVar[bool] = False
+    needs_source: ClassVar[bool] = False  # Bytecode will not do, so only equal texts run as one.
+    prints_result: ClassVar[bool] = False  # A clean exit is a value: what it printed.
+
+    entry: str | None = None  # A top-level name, a method of `Solution`, or `Class.method`.
+    prelude: str = ""  # Source that runs first; its names are visible to every program.
+    own_source: str = ""  # The user's code that the caller loads once, such as a driver.
+    helpers: Files = ()
+    data: tuple[Path, ...] = ()  # Folders that are readable under their own names.
+
+    def message(self, call: Any) -> bytes:
+        """The call, as the caller takes it."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Patience:
+    """How long a run waits. A call that is not waited for in full is unknown, which is no answer."""
+
+    brief: float | None = None  # Seconds for a call, or more for a program that is known to need it.
+    most_waits: int | None = None  # After this many calls that ran out of time, the rest are not made.
+
+
+FULL = Patience()

@@ -1,0 +1,1 @@
+"""What Python source defines, imports and calls. Nothing here runs it."""

@@ -1,1 +1,0 @@
-"""Fills in programs: the holes of a sketch, or the coefficients of a numeric family."""

@@ -1,0 +1,1 @@
+"""What the features share: loading a task, its reference, and its generated cases."""

@@ -1,0 +1,54 @@
+"""One problem: the programs, the cases, and how the one is run on the other."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from behavsel_cli.errors import UsageError
+from behavsel_cli.harnesses.base import Harness
+from behavsel_cli.model.cases import Case, Expectation
+from behavsel_cli.model.clusters import Reaction
+from behavsel_cli.model.outcomes import Kind, Row
+from behavsel_cli.model.programs import Candidate, Program
+from behavsel_cli.sandbox.runner import Runner
+from behavsel_cli.sandbox.setup import FULL, Patience
+
+GENERATED_BY_DEFAULT = 100  # Where inputs are needed and nobody said how many.
+
+
+@dataclass(frozen=True)
+class Task:
+    candidates: list[Candidate]
+    inputs: list[Case]
+    harness: Harness
+    reference: Candidate | None = None
+    notices: list[str] = field(default_factory=list)
+    folder: Path | None = None
+
+    @property
+    def programs(self) -> list[Program]:
+        return [candidate.program for candidate in self.candidates]
+
+    def run_reference(self, runner: Runner, cases: Sequence[Case], patience: Patience = FULL) -> Row:
+        assert self.reference
+        [row] = self.harness.run(runner, [self.reference.program], cases, True, patience)
+        if row and row[0].kind is Kind.LOAD and (failure := row[0].failure):
+            place = f"{self.reference.path}:{failure.line}" if failure.line else self.reference.path
+            raise UsageError(f"{place}: the reference does not load: {failure.message}")
+        return row
+
+
+class Observer:
+    """Hears how the work goes. This one does nothing with that."""
+
+    def progress(self, finished: int, total: int) -> None:
+        """Programs of the current run."""
+
+    def notice(self, message: str) -> None:
+        """Something that the user may want to know."""
+
+    def loaded(self, task: Task) -> None:
+        """Before any candidate runs."""
+
+    def answered(self, case: Case, answer: Expectation | Reaction) -> None:
+        """A question's answer, whoever gave it."""
