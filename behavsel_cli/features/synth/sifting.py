@@ -12,12 +12,7 @@ from behavsel_cli.child.sifting.mismatch import ANYTHING
 from behavsel_cli.child.sifting.sieve import BLOCK_SECONDS, HOLES
 from behavsel_cli.features.synth.checking import Run
 from behavsel_cli.features.synth.records import Answered, Fill, HoleKind, Sketch
-from behavsel_cli.features.synth.state import (
-    is_read_on_loading,
-    module_name,
-    sketch_may_keep_state,
-    stateful_helpers,
-)
+from behavsel_cli.features.synth.state import is_read_on_loading, sketch_may_keep_state
 from behavsel_cli.harnesses.function import FunctionHarness
 from behavsel_cli.model.calls import Arguments
 from behavsel_cli.model.cases import Case, Relation
@@ -27,6 +22,7 @@ from behavsel_cli.model.sameness import Sameness
 from behavsel_cli.model.values import Alias, Array
 from behavsel_cli.sandbox.setup import FULL
 from behavsel_cli.source.imports import imported_modules
+from behavsel_cli.source.state import module_name, stateful_helpers
 
 Span = tuple[int, int]  # Positions in the order of fills, from the first up to the second.
 Block = list[Span]

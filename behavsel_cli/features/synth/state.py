@@ -1,27 +1,9 @@
-"""Whether one call of a program could affect the next. When in doubt, it could."""
+"""What the source of a sketch tells about running it."""
 
 import ast
-import warnings
 
 from behavsel_cli.features.synth.records import HoleKind, Sketch
-
-_PURE_MODULES = frozenset(
-    "__future__ bisect cmath collections fractions functools heapq itertools math numpy operator re "  # noqa: SIM905
-    "statistics string typing".split()
-)
-_REACHES_STATE = frozenset(
-    "__import__ attrgetter delattr eval exec getattr globals input locals methodcaller open random "  # noqa: SIM905
-    "setattr vars".split()
-)
-_IMMUTABLE = (ast.Constant, ast.Name, ast.Tuple, ast.UnaryOp, ast.BinOp, ast.BoolOp, ast.Compare, ast.IfExp)
-
-
-def tree_of(source: str | bytes) -> ast.Module | None:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
+from behavsel_cli.source.state import may_keep_state, module_name, tree_of
 
 
 def depth_of(tree: ast.AST) -> int:
@@ -31,29 +13,12 @@ def depth_of(tree: ast.AST) -> int:
     return depth
 
 
-def module_name(path: str) -> str:
-    return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
-
-
-def stateful_helpers(helpers: dict[str, bytes]) -> set[str]:
-    return {path for path, content in helpers.items() if _may_keep_state(content, set())}
-
-
 def sketch_may_keep_state(sketch: Sketch, pure_helpers: set[str]) -> bool:
     texts = sketch.texts(sketch.first_fill)
     for place in sketch.places(HoleKind.SYNTAX):
         if not sketch.holes[place].is_operator:
             texts[place] = "[]"  # Some option of it can change, if not the first.
-    return _may_keep_state(sketch.joined(texts), set(map(module_name, pure_helpers)))
-
-
-def _may_keep_state(source: str | bytes, pure_helpers: set[str]) -> bool:
-    tree = tree_of(source)
-    return (
-        tree is None
-        or not all(map(_defines_only_constants, tree.body))
-        or any(_reaches_state(node, _PURE_MODULES | pure_helpers) for node in ast.walk(tree))
-    )
+    return may_keep_state(sketch.joined(texts), set(map(module_name, pure_helpers)))
 
 
 def is_read_on_loading(source: str, name: str) -> bool:
@@ -65,43 +30,3 @@ def is_read_on_loading(source: str, name: str) -> bool:
         if isinstance(statement, ast.FunctionDef):
             statement.body = []
     return any(isinstance(node, ast.Name) and node.id == name for node in ast.walk(tree))
-
-
-def never_runs(statement: ast.stmt) -> bool:
-    """A docstring, or the block for running the file as a script."""
-    match statement:
-        case ast.Expr(ast.Constant()):
-            return True
-        case ast.If(ast.Compare(ast.Name("__name__"), [ast.Eq()], [ast.Constant("__main__")]), orelse=[]):
-            return True
-    return False
-
-
-def _defines_only_constants(statement: ast.stmt) -> bool:
-    match statement:
-        case ast.Import() | ast.ImportFrom():
-            return True
-        case ast.FunctionDef(args=arguments, decorator_list=[]):
-            return all(map(_is_immutable, filter(None, [*arguments.defaults, *arguments.kw_defaults])))
-        case ast.Assign(value=value) | ast.AnnAssign(value=ast.expr() as value):
-            return _is_immutable(value)
-    return never_runs(statement)
-
-
-def _is_immutable(value: ast.expr) -> bool:
-    return all(isinstance(node, _IMMUTABLE) for node in ast.walk(value) if isinstance(node, ast.expr))
-
-
-def _reaches_state(node: ast.AST, pure: frozenset[str]) -> bool:
-    match node:
-        case ast.Global() | ast.Attribute(ctx=ast.Store() | ast.Del()):
-            return True
-        case ast.Name(name):
-            return name in _REACHES_STATE
-        case ast.Attribute(attr=name):
-            return name in _REACHES_STATE or name.startswith("__")
-        case ast.Import(aliases):
-            return any(alias.name not in pure for alias in aliases)
-        case ast.ImportFrom(module, aliases):
-            return module not in pure or any(alias.name in _REACHES_STATE for alias in aliases)
-    return False

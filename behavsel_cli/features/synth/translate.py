@@ -7,7 +7,7 @@ from typing import Any
 
 import z3
 
-from behavsel_cli.features.synth.state import depth_of, never_runs, tree_of
+from behavsel_cli.features.synth.state import depth_of
 from behavsel_cli.features.synth.terms import (
     Products,
     Term,
@@ -22,6 +22,7 @@ from behavsel_cli.features.synth.terms import (
     truth,
 )
 from behavsel_cli.model.values import shorten
+from behavsel_cli.source.state import never_runs, tree_of
 
 Scope = dict[str, Term | None]  # None: a local that may have no value here.
 
