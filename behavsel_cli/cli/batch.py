@@ -43,6 +43,9 @@ def command(
         bool, Option("--update", help="Redo lines made from other samples or options; keep the rest.")
     ] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the output, whatever it holds.")] = False,
+    no_statement: Annotated[
+        bool, Option("--no-statement", help="Take no examples from a task's statement or prompt.")
+    ] = False,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run the tasks on this Dask cluster.")
     ] = None,
@@ -65,7 +68,7 @@ def command(
     existing = Existing.OVERWRITE if overwrite else Existing.UPDATE if update else Existing.REFUSE
     request = Request(samples, tasks, output, only or [], existing, scheduler)
     chosen = SelectOptions(**task)
-    plan = Plan(chosen, run_settings(**running), plain_harness(chosen), Behavsel)
+    plan = Plan(chosen, run_settings(**running), plain_harness(chosen), Behavsel, not no_statement)
     try:
         with closing(BatchProgress()) as progress:
             summary = run_batch(request, plan, progress)

@@ -88,8 +88,12 @@ class Catalogue:
         samples: list[str] | Task = []
         content: object = ()
         our_fault = False
+        prompt = fields.pop("prompt", "")
+        statement = fields.pop("statement", prompt)
+        if statement and self._plan.statements:
+            fields["statement"] = statement
         if self._samples:
-            content = samples = self._samples.sources(name, fields.pop("prompt", ""))
+            content = samples = self._samples.sources(name, prompt)
             problem = problem or self._samples.problems.get(name, "")
         elif name in self._folders:
             folder = self._folders[name]

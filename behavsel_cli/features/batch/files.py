@@ -13,8 +13,10 @@ from behavsel_cli.inputs.reading.folders import list_folder, listed
 from behavsel_cli.model.limits import LARGEST_SOURCE, MEGABYTE
 
 # Nothing else is kept, so a benchmark's hidden tests and solutions can't reach the selection.
-_TASK_FIELDS = ("entry_point", "prompt", "inputs", "examples", "guesses")
-_TEXT_FIELDS = ("entry_point", "prompt", "reference")
+SOURCE_FIELDS = ("statement", "tests", "generator", "validator", "checker")
+OPTION_FIELDS = ("inputs", "examples", "guesses", *SOURCE_FIELDS, "same", "rtol", "unordered", "extra")
+_TASK_FIELDS = ("entry_point", "prompt", *OPTION_FIELDS)
+_TEXT_FIELDS = ("entry_point", "prompt", "reference", *SOURCE_FIELDS)
 _WHOLE, _COMPLETION = b"w", b"c"
 
 

@@ -9,19 +9,13 @@ from typing import Any
 
 from behavsel_cli.behaviour.grouping import first_of_each, group_equal
 from behavsel_cli.errors import BehavselError, NoInputsError, NoIsolationError, UsageError
+from behavsel_cli.features.batch.files import OPTION_FIELDS
 from behavsel_cli.features.batch.records import BatchTask, Pick, Plan, Status
 from behavsel_cli.features.select.records import Selection
 from behavsel_cli.harnesses.function import FunctionHarness
 from behavsel_cli.model.programs import Candidate, Program
 from behavsel_cli.tasks.candidates import candidates_from_sources
 from behavsel_cli.tasks.task import Task
-
-_OPTIONS_BY_FIELD = {
-    "inputs": "inputs",
-    "examples": "examples",
-    "guesses": "guesses",
-    "reference": "reference",
-}
 
 
 class Picker:
@@ -70,9 +64,10 @@ def _bare_task(item: BatchTask, plan: Plan) -> Task:
 
 def _options_for(item: BatchTask, plan: Plan) -> dict[str, Any]:
     """The batch's options, with what the task's line says in place of the files that its folder gave."""
-    options = vars(plan.options) | {
-        option: item.fields.get(field) for field, option in _OPTIONS_BY_FIELD.items()
-    }
+    options = vars(plan.options) | dict.fromkeys(("inputs", "examples", "guesses", "reference"))
+    for name in (*OPTION_FIELDS, "reference"):
+        if name in item.fields and (options[name] is None or options[name] is False):
+            options[name] = item.fields[name]
     has_reference = options["reference"] or (isinstance(item.samples, Task) and item.samples.reference)
     return options | {"brief": True, "place": item.place, "ask": plan.options.ask if has_reference else 0}
 

@@ -26,6 +26,7 @@ class Plan:
     settings: RunSettings
     harness: Harness  # As far as the options decide it.
     open: Callable[..., "Selector"]  # `Behavsel`, which lies above the features.
+    statements: bool = True
 
 
 class Selector(Protocol):
