@@ -37,7 +37,7 @@ class NoInputsError(UsageError):
         )
 
 
-EXTRAS = {"dask": "distributed", "fit": "scipy", "generate": "openai", "z3": "z3"}
+EXTRAS = {"dask": "distributed", "fit": "scipy", "generate": "openai", "parquet": "pyarrow", "z3": "z3"}
 
 
 def has_extra(extra: str) -> bool:

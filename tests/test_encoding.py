@@ -104,7 +104,7 @@ def test_groups_of_close_numbers_do_not_depend_on_the_order():
     ]
 
     def groups(order):
-        answers = Answers(False).of_column(order, Sameness())
+        answers = Answers().of_column(order, Sameness())
         return {frozenset(it for it in outcomes if answers[it] == answer) for answer in answers.values()}
 
     assert groups(outcomes) == groups(rng.sample(outcomes, len(outcomes)))

@@ -18,6 +18,7 @@ from behavsel_cli.features.generate.options import GenerateOptions
 from behavsel_cli.features.select.options import SelectOptions
 from behavsel_cli.features.synth.options import SynthOptions
 from behavsel_cli.model.programs import Isolation
+from behavsel_cli.model.sameness import Same
 from behavsel_cli.sandbox.memo import Memo
 from behavsel_cli.sandbox.pool import Pool
 from behavsel_cli.sandbox.runner import Runner
@@ -128,7 +129,7 @@ class Behavsel:
             from behavsel_cli.tasks.loading import ready_task
 
             options = replace(options, reference=reference)
-            task = ready_task(candidates, options, options.sameness(), runner, self._observer)
+            task = ready_task(candidates, options, options.sameness(Same.PYTHON), runner, self._observer)
             return DiffResult(diff(task, options, runner), task.notices)
 
     @takes(ConsistencyOptions)

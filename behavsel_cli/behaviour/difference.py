@@ -1,17 +1,28 @@
-"""Says where two large values differ."""
+"""Says whether two outcomes differ, in what way, and where."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import StrEnum
 from typing import Any
 
-from behavsel_cli.behaviour.flatten import bare
-from behavsel_cli.behaviour.sameness import close, same_outcomes, same_values
+from behavsel_cli.behaviour.closeness import close
+from behavsel_cli.behaviour.flatten import bare, trimmed
+from behavsel_cli.behaviour.sameness import observed, same_values
 from behavsel_cli.model.cases import Case
 from behavsel_cli.model.outcomes import Kind, Outcome
-from behavsel_cli.model.sameness import Sameness
-from behavsel_cli.model.values import Array, Table, Text, render
+from behavsel_cli.model.sameness import Same, Sameness
+from behavsel_cli.model.values import Alias, Array, Effects, Record, Table, Text, render
 
 _SHORT = 8  # Up to this many items, the values themselves show it.
+
+
+class Difference(StrEnum):
+    VALUE = "value"
+    ERROR = "error"
+    TYPE = "type"
+    ARGUMENTS = "arguments"
+    PRINTED = "printed"
+    TIME = "time"
 
 
 @dataclass(frozen=True)
@@ -23,13 +34,67 @@ class Contrast:
     got: Outcome
     differs: bool = True
     where: str = ""  # Where two large values differ.
+    kind: Difference | None = None
 
 
 def contrast(item: Case, expected: Outcome, got: Outcome, sameness: Sameness) -> Contrast:
-    sameness = item.sameness or sameness
-    differs = got.kind is not Kind.UNKNOWN and not same_outcomes(got, expected, sameness)
-    where = locate_difference(got.value, expected.value, sameness) if differs else ""
-    return Contrast(item, expected, got, differs, where)
+    kind = difference_kind(item, expected, got, sameness)
+    where = locate_difference(got.value, expected.value, item.sameness or sameness) if kind else ""
+    return Contrast(item, expected, got, kind is not None, where, kind)
+
+
+def difference_kind(case: Case, expected: Outcome, got: Outcome, sameness: Sameness) -> Difference | None:
+    """None if they agree, and also if they are `undecided`."""
+    sameness = case.sameness or sameness
+    if undecided(expected, got, sameness):
+        return None
+    if expected.failure or got.failure:
+        if expected.failure and got.failure and expected.failure.names[0] in got.failure.names:
+            exact = expected.failure.names[0] == got.failure.names[0]
+            return None if exact or sameness.same is Same.PYTHON else Difference.ERROR  # As `raises` has it.
+        return Difference.TIME if got.kind is Kind.TIMEOUT else Difference.ERROR
+    ours, theirs = (_with_effects(outcome, sameness.same) for outcome in (got, expected))
+    if not same_values(ours.returned, theirs.returned, sameness):
+        if sameness.checker:
+            [accepted] = sameness.checker([(case.call, theirs.returned, ours.returned)])
+            return None if accepted else Difference.VALUE
+        if not same_values(ours.returned, theirs.returned, replace(sameness, same=Same.LOOSE)):
+            return Difference.VALUE
+        return Difference.PRINTED if type(ours.returned) is Text else Difference.TYPE
+    if not same_values(ours.changed_args, theirs.changed_args, replace(sameness, unordered=False)):
+        return Difference.ARGUMENTS
+    return None if trimmed(ours.printed) == trimmed(theirs.printed) else Difference.PRINTED
+
+
+def _with_effects(outcome: Outcome, same: Same) -> Effects:
+    value = outcome.value if type(outcome.value) is Effects else observed(outcome, same)
+    return value if type(value) is Effects else Effects(None, "", value)
+
+
+def undecided(expected: Outcome, got: Outcome, sameness: Sameness) -> bool:
+    """Whether a time limit or a cap on values leaves it open. Such an input was not really compared."""
+    if Kind.UNKNOWN in (expected.kind, got.kind):
+        return True
+    if expected.failure or got.failure:
+        return False
+    if _is_record(expected.value, "huge") or _is_record(got.value, "huge"):
+        return not same_values(got.value, expected.value, sameness)
+    for value, other in ((expected.value, got.value), (got.value, expected.value)):
+        if (read := _read_of(value)) is not None and _read_of(other) is None:
+            items = bare(other)
+            longer = type(items) in (list, tuple) and len(items) > len(read)
+            return longer and same_values(read, list(items[: len(read)]), sameness)
+    return False
+
+
+def _read_of(value: Any) -> Any:
+    """The items that were read of an iterator that has more, or else None."""
+    items = value.content if type(value) is Alias and value.lazy else None
+    return items[:-1] if type(items) is list and items and _is_record(items[-1], "ellipsis") else None
+
+
+def _is_record(value: Any, name: str) -> bool:
+    return type(value) is Record and value.name == name
 
 
 def locate_difference(got: Any, expected: Any, sameness: Sameness) -> str:
@@ -87,7 +152,7 @@ def _as_array(value: Any) -> Array | None:
 def _differing(ours: Any, theirs: Any, sameness: Sameness) -> list[int]:
     def agree(one: Any, other: Any) -> bool:
         if type(one) in (int, float) and type(other) in (int, float):
-            return close(one, other, sameness.rtol, sameness.atol)
+            return close(one, other, sameness)
         return same_values(one, other, sameness)
 
     return [position for position, pair in enumerate(zip(ours, theirs, strict=True)) if not agree(*pair)]

@@ -6,9 +6,10 @@ from typing import Any
 from behavsel_cli.behaviour.effects import as_effects
 from behavsel_cli.behaviour.flatten import bare
 from behavsel_cli.behaviour.sameness import same_values
+from behavsel_cli.model.calls import Call
 from behavsel_cli.model.cases import CONVERSIONS, Case, Expectation, Relation
 from behavsel_cli.model.outcomes import Kind, Outcome
-from behavsel_cli.model.sameness import Sameness
+from behavsel_cli.model.sameness import Same, Sameness
 from behavsel_cli.model.values import Alias, Array, Effects, Text
 
 _RAISED = (Kind.ERROR, Kind.EXIT, Kind.MEMORY)
@@ -17,10 +18,11 @@ _RAISED = (Kind.ERROR, Kind.EXIT, Kind.MEMORY)
 def misses_example(outcome: Outcome, item: Case, sameness: Sameness) -> bool:
     if outcome.kind is Kind.UNKNOWN:
         return False
-    return not all(meets(outcome, example, sameness) for example in item.examples)
+    return not all(meets(outcome, example, sameness, item.call) for example in item.examples)
 
 
-def meets(outcome: Outcome, expectation: Expectation, sameness: Sameness) -> bool:
+def meets(outcome: Outcome, expectation: Expectation, sameness: Sameness, call: Call | None = None) -> bool:
+    """A checker is asked only if it is known what the `call` was."""
     if expectation.relation is Relation.RAISES:
         return outcome.kind in _RAISED and bool(
             outcome.failure and expectation.value in outcome.failure.names
@@ -32,26 +34,41 @@ def meets(outcome: Outcome, expectation: Expectation, sameness: Sameness) -> boo
         value = as_effects(outcome).value if in_place else outcome.value
         for name in expectation.through:
             value = CONVERSIONS[name](bare(value))
-        return _holds(value, expectation, sameness) != expectation.negated
+        return _holds(value, expectation, sameness, call) != expectation.negated
     except (TypeError, ValueError, ArithmeticError):
         return False  # The assert itself would have raised.
 
 
-def _holds(value: Any, expectation: Expectation, sameness: Sameness) -> bool:
+def _holds(value: Any, expectation: Expectation, sameness: Sameness, call: Call | None) -> bool:
     if expectation.relation is Relation.RETURNS:
         return True
     if expectation.relation is Relation.IS:
         return value is expectation.value
     if expectation.relation is Relation.TRUTHY:
         return _is_truthy(value)
-    if type(value) is Text:
-        expected = expectation.value if type(expectation.value) is Text else Text(str(expectation.value))
-        return same_values(value, expected, sameness, stated=True)
+    expected = expectation.value
+    if type(value) is Text and type(expected) is not Text:
+        expected = Text(str(expected))
     if expectation.tolerance:
-        return same_values(
-            value, expectation.value, replace(expectation.tolerance, unordered=sameness.unordered)
+        sameness = replace(
+            sameness,
+            rtol=expectation.tolerance.rtol,
+            atol=expectation.tolerance.atol,
+            stated=True,
+            same=Same.LOOSE,
         )
-    return same_values(value, expectation.value, sameness, expectation.strict, stated=True)
+    elif expectation.strict and sameness.same is Same.LOOSE:
+        sameness = replace(sameness, same=Same.PYTHON)
+    elif not expectation.strict and type(value) is not Text and sameness.same is not Same.LOOSE:
+        sameness = replace(sameness, same=Same.LOOSE)  # A YAML file has no way to say tuple.
+    if same_values(value, expected, sameness, written=not expectation.tolerance):
+        return True
+    return bool(
+        sameness.checker
+        and call
+        and not expectation.through
+        and sameness.checker([(call, expected, value)])[0]
+    )
 
 
 def _is_truthy(value: Any) -> bool:

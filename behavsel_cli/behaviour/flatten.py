@@ -3,12 +3,20 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
+from behavsel_cli.model.sameness import Same
 from behavsel_cli.model.values import Alias, Array, Effects, Record, Table, Text, Unreadable
 
+PRINTED = "X"  # Starts the shape of what a whole program printed.
+_VERDICTS = {
+    "".join(it): word for word in ("yes", "no") for it in product(*zip(word, word.upper(), strict=True))
+}
 _REAL = frozenset({bool, int, float})
-_NUMBER_TOKEN = re.compile(r"(?<!\S)(-?(?:0|[1-9]\d{0,3999})(?:\.\d+)?(?:[eE][-+]?\d{1,2})?)(?!\S)", re.ASCII)
+_NUMBER_TOKEN = re.compile(
+    r"(?<!\S)(-?(?:0|[1-9]\d{0,3999}|(?=\.))(?:\.\d+)?(?:[eE][-+]?\d{1,2})?)(?<=\d)(?!\S)", re.ASCII
+)
 
 
 class UnreadableError(Exception):
@@ -28,19 +36,25 @@ def trimmed(text: str) -> str:
     return "\n".join([line.rstrip() for line in text.rstrip().split("\n")])
 
 
-def flatten(value: Any, strict: bool = False, unordered: bool = False) -> Flat:
-    """`strict` tells sequences apart as Python's == does; `unordered` applies to the outermost one."""
-    if type(value) is Array and type(value.items) is not list and not (strict or unordered):
-        return Flat(_array_shape(value), value.items)  # Millions of pixels stay packed.
+def tokens_of(text: str) -> str:
+    """As judges read it: blanks only separate, and yes and no have no case."""
+    return " ".join([_VERDICTS.get(token, token) for token in text.split()])
+
+
+def flatten(value: Any, same: Same = Same.LOOSE, unordered: bool = False) -> Flat:
+    """`unordered` applies to the outermost sequence."""
+    if type(value) is Array and type(value.items) is not list and not unordered:
+        return Flat(
+            _array_tag(value, same) + _array_shape(value), value.items
+        )  # Millions of pixels stay packed.
     shape: list[str] = []
     numbers: list[Any] = []
-    flattener = _Flattener(shape, numbers, strict)
-    content = bare(value) if unordered else value
-    if unordered and type(content) in (list, tuple, set, frozenset):
-        flattener.add_unordered("[", content)
-    else:
-        flattener.add(value)
+    _Flattener(shape, numbers, same).add_outermost(value, unordered)
     return Flat("".join(shape), numbers)
+
+
+def _array_tag(array: Array, same: Same) -> str:
+    return {Same.LOOSE: "", Same.PYTHON: "A", Same.STRICT: f"A{array.dtype}"}[same]
 
 
 def bare(value: Any) -> Any:
@@ -58,19 +72,29 @@ def _array_shape(array: Array) -> str:
 
 
 class _Flattener:
-    def __init__(self, shape: list[str], numbers: list[Any], strict: bool) -> None:
-        self._shape, self._numbers, self._strict = shape, numbers, strict
+    def __init__(self, shape: list[str], numbers: list[Any], same: Same) -> None:
+        self._shape, self._numbers, self._same = shape, numbers, same
+        self._loose, self._strict = same is Same.LOOSE, same is Same.STRICT
+
+    def add_outermost(self, value: Any, unordered: bool) -> None:
+        if type(value) is Effects:
+            self._add_tagged("E", value.changed_args, trimmed(value.printed))
+            value = value.returned
+        if unordered and type(content := bare(value)) in (list, tuple, set, frozenset):
+            self.add_unordered("[", content)
+        else:
+            self.add(value)
 
     def add(self, value: Any) -> None:
         kind, shape = type(value), self._shape
         if kind in _REAL:
-            shape.append("#")
+            shape.append(f"#{kind.__name__}" if self._strict else "#")
             self._numbers.append(value)
         elif kind is str:
             shape.append(f"s{len(value)}:{value}")
         elif kind is list or kind is tuple:
-            shape.append("(" if self._strict and kind is tuple else "[")
-            if _REAL.issuperset(map(type, value)):
+            shape.append("[" if self._loose or kind is list else "(")
+            if not self._strict and _REAL.issuperset(map(type, value)):
                 shape.append("#" * len(value))
                 self._numbers += value
             else:
@@ -80,7 +104,9 @@ class _Flattener:
         elif value is None:
             shape.append("N")
         elif kind is set or kind is frozenset:
-            self.add_unordered("{", value)
+            self.add_unordered(f"{{{kind.__name__}" if self._strict else "{", value)
+        elif kind is dict and self._strict:
+            self._add_tagged("<", *value.items())
         elif kind is dict:
             self.add_unordered("<", value.items())
         else:
@@ -88,7 +114,7 @@ class _Flattener:
 
     def add_unordered(self, bracket: str, items: Any) -> None:
         self._shape.append(bracket)
-        for flat in sorted((flatten(item, self._strict) for item in items), key=Flat.order):
+        for flat in sorted((flatten(item, self._same) for item in items), key=Flat.order):
             self._shape.append(flat.shape)
             self._numbers += flat.numbers
         self._shape.append("]")
@@ -101,8 +127,10 @@ class _Flattener:
         match value:
             case Unreadable():
                 raise UnreadableError
-            case Alias(name, content, _, equals_content) if self._strict and not equals_content:
+            case Alias(name, content) if self._strict:
                 self._add_tagged("A", name, content)
+            case Alias(name, content, equals_content=False) if not self._loose:
+                self._add_tagged("A", "iterator" if value.lazy else name, content)
             case Alias(content=content):
                 self.add(content)
             case Record(name, fields):
@@ -111,22 +139,22 @@ class _Flattener:
                 self._add_array(value)
             case Table(columns, index, data):
                 self._add_tagged("T", columns, index, data)
-            case Effects(changed_args, printed):
-                self._add_tagged("E", changed_args, trimmed(printed))
+            case Text(text) if self._strict:
+                self._add_tagged(PRINTED, trimmed(text))
             case Text(text):
-                self._add_text(trimmed(text))
+                self._add_text(tokens_of(text))
             case bytes():
                 self._add_tagged("B", value.decode("latin-1"))
-            case complex() if value.imag:
+            case complex() if value.imag or self._strict:
                 self._add_tagged("C", value.real, value.imag)
             case complex():
                 self.add(value.real)
             case _:  # A Fraction or a Decimal.
-                self._shape.append("#")
+                self._shape.append(f"#{type(value).__name__}" if self._strict else "#")
                 self._numbers.append(value)
 
     def _add_array(self, array: Array) -> None:
-        self._shape.append("A" * self._strict)
+        self._shape.append(_array_tag(array, self._same))
         if type(array.items) is list and not _REAL.issuperset(map(type, array.items)):
             self.add(array.nested())
             return
@@ -135,7 +163,7 @@ class _Flattener:
 
     def _add_text(self, text: str) -> None:
         parts = _NUMBER_TOKEN.split(text)
-        self._add_tagged("X", "\n#\n".join([part.replace("#", "##") for part in parts[::2]]))
+        self._add_tagged(PRINTED, "\n#\n".join([part.replace("#", "##") for part in parts[::2]]))
         self._numbers += [
             int(token) if token.lstrip("-").isdigit() else float(token) for token in parts[1::2]
         ]

@@ -47,6 +47,7 @@ class DriverHarness(Harness):
                     sameness,
                     rtol=sameness.rtol if rtol is None else rtol,
                     atol=sameness.atol if atol is None else atol,
+                    stated=sameness.stated or rtol is not None or atol is not None,
                 ),
             )
             for name, timeout, rtol, atol in probes

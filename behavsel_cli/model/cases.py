@@ -45,6 +45,7 @@ CONVERSIONS = {
 
 class Origin(StrEnum):
     GIVEN = "given"
+    STATEMENT = "statement"  # A worked example in the task's text, which can be wrong.
     GUESSED = "guessed"  # From a guess alone, so it may lie outside the task.
     GENERATED = "generated"
 

@@ -30,6 +30,7 @@ class Failure:
     names: tuple[str, ...]  # The exception's class, then its bases.
     message: str = ""
     frames: tuple[Frame, ...] = ()  # Outermost first.
+    deliberate: bool = False  # A `raise` statement of the program's own, and not a slip or a failed assert.
 
     @property
     def summary(self) -> str:
@@ -51,7 +52,7 @@ class Outcome:
     value: Any = None
     failure: Failure | None = None  # Set for every kind but VALUE.
     printed: str = ""  # Kept when the call returned None, or when details were asked for.
-    changed_args: Any = None  # The arguments afterwards, if the call changed them and returned None.
+    changed_args: Any = None  # The arguments afterwards, if it changed them. Kept as `printed` is.
 
     @classmethod
     def failed(cls, kind: Kind, name: str, message: str = "", frames: tuple[Frame, ...] = ()) -> "Outcome":

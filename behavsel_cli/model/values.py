@@ -66,10 +66,11 @@ class Text:
 
 @dataclass(frozen=True, eq=False)
 class Effects:
-    """What a function that returns only None did instead."""
+    """What a call did besides returning, or instead of it."""
 
     changed_args: Any
     printed: str
+    returned: Any = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +113,7 @@ def _pieces(value: Any, limit: int | None) -> Iterator[str]:
     if kind is str or kind is bytes:
         yield repr(value[:limit])
     elif kind is int:
-        yield repr(value) if value.bit_length() <= LONGEST_DECIMAL_BITS else hex(value)
+        yield _integer_text(value)
     elif kind in _BRACKETS and value:
         yield _BRACKETS[kind][0]
         yield from _joined(value if kind in (list, tuple) else _in_fixed_order(value), limit)
@@ -126,6 +127,17 @@ def _pieces(value: Any, limit: int | None) -> Iterator[str]:
         yield "}"
     else:
         yield from _record_pieces(value, limit)
+
+
+def _integer_text(number: int) -> str:
+    if number.bit_length() > LONGEST_DECIMAL_BITS:
+        return hex(number)
+    try:
+        return repr(number)
+    except ValueError:  # Past the interpreter's limit on digits, which is the caller's to set.
+        from decimal import Decimal
+
+        return str(Decimal(number))
 
 
 def _joined(items: Iterable[Any], limit: int | None) -> Iterator[str]:
@@ -166,9 +178,9 @@ def _record_pieces(value: Any, limit: int | None) -> Iterator[str]:
             yield f"DataFrame(columns={render(columns)}, index={render(index)}, data={render(data)})"
         case Text(text):
             yield from _pieces(text.rstrip(), limit)
-        case Effects(changed_args, printed):
-            parts = [f"arguments become {render(changed_args, limit)}"] * (changed_args is not None)
-            yield "; ".join(parts + [f"prints {render(printed, limit)}"] * bool(printed))
+        case Effects(changed_args, printed, returned):
+            parts = {"returns": returned, "arguments become": changed_args, "prints": printed or None}
+            yield "; ".join(f"{verb} {render(it, limit)}" for verb, it in parts.items() if it is not None)
         case Unreadable(reason):
             yield f"<unreadable: {reason}>"
         case _:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
+from behavsel_cli.child.calling.raising import DELIBERATE
 from behavsel_cli.child.protocol import FAILURE, LOAD_FAILURE, WITH_EFFECTS
 from behavsel_cli.model.outcomes import Failure, Frame, Kind, Outcome
 from behavsel_cli.model.values import Alias, Array, Record, Table, Unreadable
@@ -98,12 +99,14 @@ def _parse(text: str) -> Any:
     return _scan(text)[0]
 
 
-def _failed(loading: bool, names: Any, message: Any = "", frames: Any = (), printed: Any = "") -> Outcome:
+def _failed(
+    loading: bool, deliberate: bool, names: Any, message: Any = "", frames: Any = (), printed: Any = ""
+) -> Outcome:
     classes = tuple(_only(str, name) for name in names)
     if not classes:
         raise ValueError
     trace = tuple(Frame(_only(int, line), _only(str, function)) for line, function in frames)
-    failure, kind = Failure(classes, _only(str, message), trace), Kind.ERROR
+    failure, kind = Failure(classes, _only(str, message), trace, deliberate), Kind.ERROR
     if loading:
         failure, kind = (
             Failure(("LoadError",), failure.summary, trace),
@@ -116,10 +119,10 @@ def _failed(loading: bool, names: Any, message: Any = "", frames: Any = (), prin
 
 def decode(line: bytes) -> Outcome:
     try:
-        text = line.decode("utf-8", "surrogatepass")
+        text = line.removeprefix(DELIBERATE).decode("utf-8", "surrogatepass")
         mark = text[0]
         if mark in (FAILURE, LOAD_FAILURE):
-            return _failed(mark == LOAD_FAILURE, *_parse(text[1:]))
+            return _failed(mark == LOAD_FAILURE, line.startswith(DELIBERATE), *_parse(text[1:]))
         if mark == WITH_EFFECTS:
             value, printed, changed_args = _parse(text[1:])
             return Outcome(Kind.VALUE, value, None, _only(str, printed), changed_args)

@@ -50,7 +50,9 @@ def ready_task(
     """The task with all its cases, also those that the user's own code must be run for."""
     task = load_task(target, sources)
     observer.loaded(task)
-    task = replace(task, inputs=task.inputs + task.harness.own_cases(runner, task.programs, sameness))
+    task = replace(
+        task, sameness=sameness, inputs=task.inputs + task.harness.own_cases(runner, task.programs, sameness)
+    )
     for notice in task.notices:
         observer.notice(notice)
     return task

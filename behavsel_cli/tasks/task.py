@@ -10,6 +10,7 @@ from behavsel_cli.model.cases import Case, Expectation
 from behavsel_cli.model.clusters import Reaction
 from behavsel_cli.model.outcomes import Kind, Row
 from behavsel_cli.model.programs import Candidate, Program
+from behavsel_cli.model.sameness import Sameness
 from behavsel_cli.sandbox.runner import Runner
 from behavsel_cli.sandbox.setup import FULL, Patience
 
@@ -24,6 +25,7 @@ class Task:
     reference: Candidate | None = None
     notices: list[str] = field(default_factory=list)
     folder: Path | None = None
+    sameness: Sameness = field(default_factory=Sameness)  # Set once the task is ready to run.
 
     @property
     def programs(self) -> list[Program]:

@@ -10,6 +10,7 @@ from ..encoding.encode import SCALARS, encode, settle, to_json
 from ..protocol import BRANCHES, LARGEST_REPORT, PROGRAM_FILE, RESULTS, WITH_EFFECTS
 from .branches import traced
 from .caller import Caller, line_of
+from .raising import DELIBERATE, is_deliberate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -105,9 +106,9 @@ class FunctionCaller(Caller):
                     steps[0] = 2 * position + 3
                 text = encode(result)
                 printed = take_printed()
-                if result is None or (printed and details):
+                if result is None or details:
                     steps[0] = 2 * position + 3
-                    text = self.with_effects(text, printed, position if result is None else None)
+                    text = self.with_effects(text, printed, position)
                 line = line_of(text)
                 del result
             except MemoryError as error:
@@ -117,7 +118,7 @@ class FunctionCaller(Caller):
                 printed = take_printed()
                 if details or type(error) not in failures:
                     failures[type(error)] = self.failure(error, printed)
-                line = failures[type(error)]
+                line = DELIBERATE + failures[type(error)] if is_deliberate(error) else failures[type(error)]
             if len(line) > room:
                 line = _NO_ROOM
             else:
@@ -141,9 +142,9 @@ class FunctionCaller(Caller):
             self.printed.rest = None
         return text
 
-    def with_effects(self, text: str, printed: str, position: int | None) -> str:
+    def with_effects(self, text: str, printed: str, position: int) -> str:
         changed = "null"
-        if position is not None and not self.is_unchanged(position):
+        if not self.is_unchanged(position):
             args, kwargs = self.calls[position]
             changed = encode([*args, *kwargs.values()])
         if not printed and changed == "null":
@@ -155,7 +156,7 @@ class FunctionCaller(Caller):
             return bool(marshal.dumps(self.calls[position], 2) == self.originals[position]) or (
                 encode(self.calls[position]) == encode(marshal.loads(self.originals[position]))
             )
-        except ValueError:
+        except Exception:
             return False  # It now holds something that no input can.
 
 

@@ -6,6 +6,8 @@ None, booleans, numbers, strings and lists are themselves. Anything else is an o
 from __future__ import annotations
 
 from _json import encode_basestring, make_encoder
+from itertools import islice
+from time import process_time
 
 from ..protocol import MOST_YIELDED
 from .objects import describe
@@ -17,8 +19,11 @@ if TYPE_CHECKING:
 
 SCALARS = frozenset({type(None), bool, int, float, str})
 _MOST_YIELDED_WORDS = 4_000_000
+_SECONDS_TO_FIND_THE_END = 0.25  # After that, an endless iterator must not cost the call its time limit.
+_YIELDS_PER_GLANCE = 256  # At the clock, which is slower to read than most items are to yield.
 _LARGEST_VALUE = 64 << 20
 _SMALLEST_DECIMAL, _LARGEST_DECIMAL = -1 << 8192, 1 << 8192
+_MOST_AWAITED = 10 * MOST_YIELDED
 _DEEPEST = 40
 _CONTAINERS: dict[type, str] = {tuple: "tuple", set: "set", frozenset: "frozenset"}
 _SETTLED = frozenset({list, dict, *_CONTAINERS})
@@ -33,15 +38,19 @@ def to_json(plain: Any) -> str:
 
 
 class Drained:
-    """What an iterator yielded, up to a cap."""
+    """What an iterator yielded. Of one that seems endless, that is its start and then `...`."""
 
     def __init__(self, name: str, iterator: Iterable[Any]) -> None:
         self.name = name
         self.items: list[Any] = []
         items, room = self.items, _MOST_YIELDED_WORDS
+        give_up = 0.0
         for item in iterator:
-            if room < 0 or len(items) == MOST_YIELDED:
-                items.append(...)
+            if len(items) >= MOST_YIELDED and not len(items) % _YIELDS_PER_GLANCE:
+                give_up = give_up or process_time() + _SECONDS_TO_FIND_THE_END
+                room = -1 if process_time() > give_up else room
+            if room < 0:
+                items[MOST_YIELDED:] = [...]  # The same start, however far this run got.
                 break
             items.append(item)
             room -= 1 if type(item) is int and -(1 << 29) < item < 1 << 29 else _words_in(item)
@@ -71,6 +80,10 @@ class Described:
         self.description = description
 
 
+class _RaisedInside(Exception):
+    """An iterator within a result raised. That is the call's error, and not trouble of ours."""
+
+
 def settle(result: Any) -> Any:
     """Finishes the work that a call left undone, so that its time and errors count as the call's."""
     kind = type(result)
@@ -89,8 +102,8 @@ async def _collect(iterator: Any) -> list[Any]:
     items = []
     async for item in iterator:
         items.append(item)
-        if len(items) > MOST_YIELDED:
-            break
+        if len(items) > _MOST_AWAITED:
+            return [*items[:MOST_YIELDED], ...]
     return items
 
 
@@ -109,6 +122,8 @@ def encode(value: Any, name_if_huge: str = "huge") -> str:
             text = "".join(_write_json(value, 0))
         else:
             text = to_json(_Encoding().whole(value))
+    except _RaisedInside as raised:
+        raise raised.args[0] from None
     except Exception as error:
         return to_json({"unreadable": f"{type(error).__name__} while reading it"})
     if len(text) > _LARGEST_VALUE:
@@ -135,12 +150,18 @@ class _Encoding:
     """Very deep values are cut into shallow parts, so that nothing that reads them recurses far."""
 
     def whole(self, value: Any) -> Any:
-        self.waiting: list[tuple[Any, dict[int, tuple[int, Any]]]] = [(value, {})]
-        parts = []
-        for part, self.ancestors in self.waiting:  # noqa: B020
-            self.deepest = len(self.ancestors) + _DEEPEST
-            parts.append(self.plain(part))
-        return parts[0] if len(parts) == 1 else {"record": ["deeply_nested", parts, ""]}
+        self.ancestors: dict[int, tuple[int, Any]] = {}
+        self.parts: list[Any] = [None]
+        # A part's number, its value, its depth, and those of its ancestors that its parent's part holds.
+        self.waiting: list[tuple[int, Any, int, list[Any]]] = [(0, value, 0, [])]
+        while self.waiting:
+            number, part, depth, nearest = self.waiting.pop()
+            while len(self.ancestors) > depth - len(nearest):
+                self.ancestors.popitem()
+            self.ancestors.update(nearest)
+            self.deepest = depth + _DEEPEST
+            self.parts[number] = self.plain(part)
+        return self.parts[0] if len(self.parts) == 1 else {"record": ["deeply_nested", self.parts, ""]}
 
     def plain(self, value: Any) -> Any:
         kind = type(value)
@@ -152,8 +173,10 @@ class _Encoding:
         if id(value) in ancestors:
             return {"record": ["cycle", len(ancestors) - ancestors[id(value)][0], "..."]}
         if len(ancestors) >= self.deepest:
-            self.waiting.append((value, dict(ancestors)))
-            return {"record": ["part", len(self.waiting) - 1, ""]}
+            nearest = list(islice(reversed(ancestors.items()), _DEEPEST))[::-1]
+            self.waiting.append((len(self.parts), value, len(ancestors), nearest))
+            self.parts.append(None)
+            return {"record": ["part", len(self.parts) - 1, ""]}
         ancestors[id(value)] = len(ancestors), value  # Held, so that its id is not given to another.
         plain = self.compound(value, kind)
         del ancestors[id(value)]
@@ -170,5 +193,8 @@ class _Encoding:
             return value.description
         if kind is Drained:
             return {"alias": [value.name, self.plain(value.items), "", False]}
-        settled = settle(value)
+        try:
+            settled = settle(value)
+        except Exception as error:
+            raise _RaisedInside(error) from None
         return describe(value, self.plain) if settled is value else self.plain(settled)
