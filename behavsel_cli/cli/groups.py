@@ -5,8 +5,25 @@ from functools import wraps
 from inspect import Parameter, signature
 from typing import Any, get_args
 
+from typer.core import TyperCommand
+
 Command = Callable[..., None]
 Values = dict[str, Any]
+
+
+class GroupedCommand(TyperCommand):
+    """Lists options under their groups' headings. Typer does so only through Rich, which is slow to load."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {"Arguments": []}
+        for parameter in self.get_params(ctx):
+            if record := parameter.get_help_record(ctx):
+                usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
+                sections.setdefault(getattr(parameter, "rich_help_panel", None) or usual, []).append(record)
+        for heading, records in sections.items():
+            if records:
+                with formatter.section(heading):
+                    formatter.write_dl(records)
 
 
 def options_of(*groups: type) -> Iterator[Parameter]:

@@ -108,7 +108,8 @@ def _heading(selection: Selection, position: int, limit: int, named: bool = True
     if lines := list(map(safe, item.call.lines())):
         kept = lines if len(lines) <= _MOST_LINES else [*lines[: _MOST_LINES - 1], "…"]
         return "\n".join(shorten(line, limit // 2) for line in kept)
-    return shorten(item.call_text(selection.entry if named else "…", limit), limit)
+    call = item.call_text(selection.entry, limit)
+    return shorten(call if named else call.removeprefix(selection.entry or ""), limit)
 
 
 def _widths(selection: Selection, shown: list[Cluster], position: int) -> tuple[int, int]:
