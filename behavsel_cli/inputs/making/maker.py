@@ -1,13 +1,27 @@
 """Makes inputs for a task: seeded, repeatable, and within what the seeds say of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
+from typing import Any, NamedTuple
 
 from behavsel_cli.model.cases import Case
 
+Number = int | float
 Complexity = tuple[int, float, str]  # The number of parts, their size, and text to settle ties.
-_TRIES_PER_INPUT = 4
-_MOST_SEEDS, _LONGEST_SEED = 200, 5000
+FOREIGN = 100  # The strangeness of a case that probably lies outside the task, such as one of another type.
+
+_TRIES_PER_INPUT, _SPARE_TRIES = 4, 20  # Most proposals are new and fit. If not, the space is used up.
+_FROM_PARENTS = 0.5  # The rest start from the seeds again, so that inputs do not drift away.
+_MOST_SEEDS, _LONGEST_SEED = 200, 5000  # More add nothing to what is learnt, and each is read many times.
+
+
+class Axis(NamedTuple):
+    """One number of a case, or one length, which can move while the rest stays."""
+
+    value: Number
+    low: Number
+    high: Number
+    moved_to: Callable[[Any], Case | None]  # None if that leaves the task.
 
 
 class Maker:
@@ -20,10 +34,10 @@ class Maker:
     def make(self, count: int, parents: Sequence[Case] = ()) -> list[Case]:
         """Up to `count` inputs that are new. About half descend from `parents`, if there are any."""
         made: list[Case] = []
-        for _ in range(_TRIES_PER_INPUT * count + 20 if self.seeds else 0):
+        for _ in range(_TRIES_PER_INPUT * count + _SPARE_TRIES if self.seeds else 0):
             if len(made) == count:
                 break
-            family = parents if parents and self._rng.random() < 0.5 else self.seeds
+            family = parents if parents and self._rng.random() < _FROM_PARENTS else self.seeds
             item = self._offered.pop(0) if self._offered else self._propose(self._rng.choice(family))
             if (identity := item.identity) not in self._made:
                 self._made.add(identity)
@@ -37,6 +51,17 @@ class Maker:
     def admit(self, item: Case) -> Case | None:
         """The input marked with its strangeness, or None if it lies outside the task."""
         return item
+
+    def largest(self, count: int) -> list[Case]:
+        """Inputs of the largest size allowed, which only a user's generator knows."""
+        return []
+
+    def axes(self, item: Case) -> list[Axis]:
+        """Where to look for thresholds."""
+        return []
+
+    def widen(self) -> None:
+        """From now on, also makes inputs that the seeds give no reason for."""
 
     def simpler(self, item: Case) -> Iterator[Case]:
         raise NotImplementedError
