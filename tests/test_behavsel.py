@@ -27,7 +27,9 @@ def behavsel():
 
 
 def children():
-    return {pid for task in Path("/proc/self/task").iterdir() for pid in (task / "children").read_text().split()}
+    return {
+        pid for task in Path("/proc/self/task").iterdir() for pid in (task / "children").read_text().split()
+    }
 
 
 def test_it_selects_clusters_and_diffs_source_strings_and_prints_nothing(behavsel, capfd):
@@ -47,9 +49,14 @@ def test_a_result_is_the_commands_document(behavsel, space):
 def declared_fields_differ(kind, fields):
     """Names that the document has and the class does not declare, at any depth."""
     hints = typing.get_type_hints(kind)
-    missing = {name for name in fields if name not in hints and not isinstance(getattr(kind, name, None), property)}
+    missing = {
+        name for name in fields if name not in hints and not isinstance(getattr(kind, name, None), property)
+    }
     for name, hint in hints.items():
-        inner = next((it for it in (hint, *typing.get_args(hint)) if isinstance(it, type) and issubclass(it, Fields)), None)
+        inner = next(
+            (it for it in (hint, *typing.get_args(hint)) if isinstance(it, type) and issubclass(it, Fields)),
+            None,
+        )
         for part in fields[name] if type(fields.get(name)) is list else [fields.get(name)]:
             missing |= declared_fields_differ(inner, part) if inner and part else set()
     return missing
@@ -62,7 +69,9 @@ def declared_fields_differ(kind, fields):
         lambda it: it.cluster(SAMPLES),
         lambda it: it.diff(SAMPLES / "solution_0.py", SAMPLES, extra=5),
         lambda it: it.consistency(["print(1)", "print(2)"]),
-        lambda it: it.synth(SKETCH / "line.py", reference=SKETCH / "reference_line.py", domain={"x": range(9)}),
+        lambda it: it.synth(
+            SKETCH / "line.py", reference=SKETCH / "reference_line.py", domain={"x": range(9)}
+        ),
         lambda it: it.fit("power", train=SAMPLES / "fit/train.yaml", holdout=SAMPLES / "fit/holdout.yaml"),
     ],
     ids=["select", "cluster", "diff", "consistency", "synth", "fit"],
@@ -78,7 +87,9 @@ def test_every_field_is_typed_and_a_notebook_gets_the_report(behavsel, call):
 
 def test_candidates_are_sandboxed(behavsel, tmp_path):
     (tmp_path / "private").write_text("secret")
-    result = behavsel.cluster(["def f(path): return open(path).read()"], inputs=[(str(tmp_path / "private"),)])
+    result = behavsel.cluster(
+        ["def f(path): return open(path).read()"], inputs=[(str(tmp_path / "private"),)]
+    )
     assert result.clusters[0].signature[0].startswith("error:")
 
 

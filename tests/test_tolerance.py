@@ -24,14 +24,19 @@ def returning(*expressions):
 
 
 @pytest.mark.parametrize(
-    ("sources", "given", "whole"), [(HALVES, 2000000001, 1000000000), (TRIANGLES, 1000000001, 500000001500000001)]
+    ("sources", "given", "whole"),
+    [(HALVES, 2000000001, 1000000000), (TRIANGLES, 1000000001, 500000001500000001)],
 )
 def test_a_fraction_or_a_rounded_float_never_passes_for_an_integer(behavsel, sources, given, whole):
     assert behavsel.select(sources, examples=[f"assert f({given}) == {whole}"], budget=2).selected == [1]
     assert behavsel.select(sources, inputs=[{"args": [given], "expect": whole}], budget=2).selected == [1]
     programs = [f"{source}\nprint(f(int(input())))" for source in sources]
-    assert behavsel.select(programs, inputs=[{"stdin": f"{given}", "expect": f"{whole}"}], budget=2).selected == [1]
-    assert behavsel.diff(sources[1], sources[:1], inputs=[(given,)], extra=0).candidates[0].verdict == "differs"
+    assert behavsel.select(
+        programs, inputs=[{"stdin": f"{given}", "expect": f"{whole}"}], budget=2
+    ).selected == [1]
+    assert (
+        behavsel.diff(sources[1], sources[:1], inputs=[(given,)], extra=0).candidates[0].verdict == "differs"
+    )
 
 
 def test_the_command_misses_the_half_too(space):
@@ -40,7 +45,9 @@ def test_the_command_misses_the_half_too(space):
 
 
 def test_rounding_still_matches_an_integer(behavsel):
-    result = behavsel.cluster(returning("3.0", "3.0000000000000004", "0.1 * 3 * 10"), examples=["assert f(0) == 3"])
+    result = behavsel.cluster(
+        returning("3.0", "3.0000000000000004", "0.1 * 3 * 10"), examples=["assert f(0) == 3"]
+    )
     assert [(it.members, it.passes_examples) for it in result.clusters] == [([0, 1, 2], True)]
 
 
@@ -53,7 +60,10 @@ def test_a_stated_tolerance_holds_for_integers_too(behavsel):
     ("expressions", "inputs"),
     [
         (["sum(x)", "math.fsum(x)", "round(sum(x), 12)"], ORDINARY),
-        (["[math.sin(x), 1.0]", "[math.cos(x - math.pi / 2), 1.0]", "[round(math.sin(x), 14), 1]"], [(0.0,), (3.141592653589793,)]),
+        (
+            ["[math.sin(x), 1.0]", "[math.cos(x - math.pi / 2), 1.0]", "[round(math.sin(x), 14), 1]"],
+            [(0.0,), (3.141592653589793,)],
+        ),
     ],
 )
 def test_residues_around_zero_agree(behavsel, expressions, inputs):
@@ -76,14 +86,21 @@ def test_truly_tiny_values_differ_even_beside_a_program_with_large_ones(behavsel
 )
 def test_same_sets_how_much_counts(behavsel, same, expected):
     sources = returning(
-        "sorted(x)", "[float(it) for it in sorted(x)]", "tuple(sorted(x))", "iter(sorted(x))", "x.sort() or x", "print(1) or sorted(x)"
+        "sorted(x)",
+        "[float(it) for it in sorted(x)]",
+        "tuple(sorted(x))",
+        "iter(sorted(x))",
+        "x.sort() or x",
+        "print(1) or sorted(x)",
     )
     assert members(behavsel.cluster(sources, inputs=[([2, 1],)], same=same)) == expected
 
 
 def test_strict_counts_the_order_of_keys(behavsel):
     sources = returning("{1: 2, 3: 4}", "{3: 4, 1: 2}")
-    assert [len(behavsel.cluster(sources, inputs=[0], same=same).clusters) for same in ("python", "strict")] == [1, 2]
+    assert [
+        len(behavsel.cluster(sources, inputs=[0], same=same).clusters) for same in ("python", "strict")
+    ] == [1, 2]
 
 
 def test_a_generator_that_raises_inside_a_result_is_the_calls_error(behavsel):

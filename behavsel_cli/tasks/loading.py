@@ -153,11 +153,20 @@ def _with_cases(task: Task, sources: Sources, beside: Path | None) -> Task:
     if isinstance(harness, StdinHarness) or any(isinstance(case.call, Stdin) for case in given):
         if sources.examples or sources.guesses:
             raise UsageError("Asserts call a function. For whole programs, give `expect` in the inputs.")
-        if not given and beside:
+        if not given and beside and sources.generator is None:
             advice = (
                 "Put one in inputs.yaml as `- {stdin: TEXT}`, or give --inputs with a folder of *.in files."
             )
-            raise UsageError(" ".join(["There are no inputs, and --extra needs a sample.", advice, *unread]))
+            raise UsageError(
+                " ".join(
+                    [
+                        "There are no inputs, and --extra needs a sample.",
+                        advice,
+                        "Or give --generator FILE.",
+                        *unread,
+                    ]
+                )
+            )
         return replace(
             task,
             inputs=given,

@@ -1,8 +1,9 @@
 """One problem: the programs, the cases, and how the one is run on the other."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from behavsel_cli.errors import UsageError
 from behavsel_cli.harnesses.base import Harness
@@ -13,6 +14,9 @@ from behavsel_cli.model.programs import Candidate, Program
 from behavsel_cli.model.sameness import Sameness
 from behavsel_cli.sandbox.runner import Runner
 from behavsel_cli.sandbox.setup import FULL, Patience
+
+if TYPE_CHECKING:
+    from behavsel_cli.inputs.making.maker import Maker
 
 GENERATED_BY_DEFAULT = 100  # Where inputs are needed and nobody said how many.
 
@@ -26,6 +30,8 @@ class Task:
     notices: list[str] = field(default_factory=list)
     folder: Path | None = None
     sameness: Sameness = field(default_factory=Sameness)  # Set once the task is ready to run.
+    # With a generator or validator. It takes the given cases, and what builds the usual maker from seeds.
+    own_maker: "Callable[[Sequence[Case], Callable[[Sequence[Case]], Maker]], Maker] | None" = None
 
     @property
     def programs(self) -> list[Program]:
