@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from behavsel_cli.cli.groups import GroupedCommand
 from behavsel_cli.errors import BehavselError
 from behavsel_cli.report.text import notify
 from behavsel_cli.version import __version__
@@ -60,7 +61,7 @@ def build_app(wanted: list[str]) -> typer.Typer:
     asked = [name for name in COMMANDS if name in wanted]
     for name in asked if asked or wanted == ["--version"] else COMMANDS:
         module = import_module(f"behavsel_cli.cli.{name}")
-        app.command(name, epilog=_example(module.EXAMPLE))(_guarded(module.command))
+        app.command(name, cls=GroupedCommand, epilog=_example(module.EXAMPLE))(_guarded(module.command))
     return app
 
 

@@ -1,0 +1,1 @@
+"""Judges programs by a task's tests."""
