@@ -15,6 +15,7 @@ from behavsel_cli.features.consistency.options import ConsistencyOptions
 from behavsel_cli.features.diff.options import DiffOptions
 from behavsel_cli.features.fit.options import FitOptions
 from behavsel_cli.features.generate.options import GenerateOptions
+from behavsel_cli.features.score.options import ScoreOptions
 from behavsel_cli.features.select.options import SelectOptions
 from behavsel_cli.features.synth.options import SynthOptions
 from behavsel_cli.model.programs import Isolation
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from behavsel_cli.features.doctor.result import DoctorResult
     from behavsel_cli.features.fit.result import FitResult
     from behavsel_cli.features.generate.result import GenerateResult
+    from behavsel_cli.features.score.result import ScoreResult
     from behavsel_cli.features.select.records import Selection
     from behavsel_cli.features.select.result import ClusterResult, SelectResult
     from behavsel_cli.features.synth.result import SynthResult
@@ -119,6 +121,16 @@ class Behavsel:
 
             task = ready_task(candidates, options, options.sameness(), runner, self._observer)
             return select(task, options, runner, self._observer), task.notices
+
+    @takes(ScoreOptions)
+    def score(self, candidates: "Target", options: ScoreOptions) -> "ScoreResult":
+        """Judges each candidate by the tests."""
+        with self.runner() as runner:
+            from behavsel_cli.features.score.result import ScoreResult
+            from behavsel_cli.features.score.scoring import score
+
+            scores = score(candidates, options, runner, self._observer)
+            return ScoreResult(scores, scores.notices)
 
     @takes_two(DiffOptions)
     def diff(self, reference: Path | str, candidates: "Target", options: DiffOptions) -> "DiffResult":
