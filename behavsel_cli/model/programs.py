@@ -1,12 +1,13 @@
 """Programs, and what they are run with."""
 
-import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from types import CodeType
+from typing import NamedTuple
 
-from behavsel_cli.child.protocol import PROGRAM_FILE
+from behavsel_cli.model.compiling import compile_quietly
+from behavsel_cli.model.outcomes import Frame, Outcome, Row
 
 Files = tuple[tuple[str, bytes], ...]  # Each file's relative path and content.
 
@@ -18,19 +19,49 @@ class Program:
     source: str
     unreadable: str = ""  # Why the file could not be turned into text; such a program fails to load.
     files: Files = ()  # What it can import and read, and other programs cannot.
+    # Where each line of the source is in the user's file, or 0 for one of ours. Empty if they are the same.
+    lines: tuple[int, ...] = ()
+    adapter: str = ""  # The end of the source, if that only converts arguments and results for our calls.
 
     @cached_property
-    def compiled(self) -> CodeType | Exception:
+    def compiled(self) -> CodeType | SyntaxError:
         """Under this interpreter, and never executed here."""
         try:
-            with warnings.catch_warnings(action="ignore"):
-                return compile(self.source, PROGRAM_FILE, "exec", dont_inherit=True, optimize=0)
-        except (SyntaxError, ValueError, OverflowError, RecursionError, MemoryError) as error:
+            code: CodeType = compile_quietly(self.source)
+        except SyntaxError as error:
             return error.with_traceback(None)
+        return code
 
     @property
     def code(self) -> CodeType | None:
         return self.compiled if isinstance(self.compiled, CodeType) and not self.unreadable else None
+
+    @property
+    def standalone(self) -> str:
+        """As the user would keep it."""
+        return self.source.removesuffix(self.adapter)
+
+    def line_in_file(self, line: int) -> int:
+        return self.lines[min(line, len(self.lines)) - 1] if self.lines else line
+
+    def renumbered(self, row: Row) -> Row:
+        """The program's outcomes, with their errors at the lines of the user's file."""
+        return list(map(self._renumbered, row)) if self.lines else row
+
+    def _renumbered(self, outcome: Outcome) -> Outcome:
+        if not (outcome.failure and outcome.failure.frames):
+            return outcome
+        frames = (Frame(self.line_in_file(line), function) for line, function in outcome.failure.frames)
+        return replace(
+            outcome, failure=replace(outcome.failure, frames=tuple(it for it in frames if it.line))
+        )
+
+
+class Completion(NamedTuple):
+    """What a model wrote after a prompt."""
+
+    prompt: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -38,7 +69,9 @@ class Candidate:
     index: int
     path: str  # As the user would type it; a sample of a batch has a label instead.
     program: Program
-    from_markdown: bool = False
+    from_markdown: bool = False  # Whether the program was taken out of a reply.
+    lent: tuple[str, ...] = ()  # Names that it uses without importing them, as LeetCode allows.
+    left_out: tuple[int, ...] = ()  # Lines of its file that kept it from loading, and do not run.
 
 
 class Isolation(StrEnum):

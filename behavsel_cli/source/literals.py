@@ -20,7 +20,7 @@ from behavsel_cli.model.limits import (
     checked_size,
 )
 from behavsel_cli.model.values import LONGEST_DECIMAL_BITS, shorten
-from behavsel_cli.source.syntax import last_name, parse
+from behavsel_cli.source.syntax import last_name, parse_expression
 
 Result = TypeVar("Result")
 
@@ -205,13 +205,9 @@ def _result_bits(left: int, operation: ast.operator, right: int) -> float:
 
 def _expression(text: str) -> ast.expr:
     try:
-        match parse(text.strip()):
-            case [ast.Expr(expression)]:
-                return expression
-        cause = "one expression is needed"
+        return parse_expression(text)
     except SyntaxError as error:
-        cause = error.msg
-    raise ReadError(f"{shorten(text, 60)!r} can't be read as Python: {cause}")
+        raise ReadError(f"{shorten(text, 60)!r} can't be read as Python: {error.msg}") from None
 
 
 def _json_call(text: str) -> tuple[str, Arguments] | None:

@@ -1,25 +1,40 @@
 """Parses Python without running it."""
 
 import ast
-import warnings
 from collections.abc import Iterator
 
+from behavsel_cli.model.compiling import compile_quietly
 from behavsel_cli.model.limits import LARGEST_SOURCE, MEGABYTE
 
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
 
-def parse(text: str) -> list[ast.stmt]:
-    """The text's statements. Every way of failing is a SyntaxError."""
+def parse_module(text: str) -> ast.Module:
+    """Every way of failing is a SyntaxError."""
     if len(text) > LARGEST_SOURCE:
         raise SyntaxError(f"longer than the limit of {LARGEST_SOURCE // MEGABYTE} MB of Python")
+    module: ast.Module = compile_quietly(text, ast.PyCF_ONLY_AST)
+    return module
+
+
+def parse(text: str) -> list[ast.stmt]:
+    return parse_module(text).body
+
+
+def parse_expression(text: str) -> ast.expr:
+    match parse(text.strip()):
+        case [ast.Expr(expression)]:
+            return expression
+    raise SyntaxError("one expression is needed")
+
+
+def compiles(text: str) -> bool:
+    """Stricter than parsing, which lets a `return` stand outside a function."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(text).body
-    except (RecursionError, MemoryError):
-        raise SyntaxError("nested too deeply") from None
-    except ValueError as error:
-        raise SyntaxError(str(error)) from None
+        compile_quietly(text)
+    except SyntaxError:
+        return False
+    return True
 
 
 def last_name(node: ast.AST) -> str:

@@ -10,7 +10,7 @@ from string import digits
 from behavsel_cli.errors import UsageError
 from behavsel_cli.inputs.reading.folders import file_identities, list_folder, listed, natural_key
 from behavsel_cli.inputs.reading.text import FileError, read_source
-from behavsel_cli.model.programs import Candidate, Program
+from behavsel_cli.model.programs import Candidate, Completion, Program
 from behavsel_cli.source.replies import extract_code, has_fence
 
 __all__ = ["DEFAULT_GLOB", "candidates_from_sources", "load_candidate", "load_candidates", "natural_key"]
@@ -85,10 +85,10 @@ def load_candidate(path: Path) -> Candidate:
     return _Pool().from_file(_number_in(path.name, _USUAL_PREFIX, "") or 0, path)
 
 
-def candidates_from_sources(sources: Sequence[str], label: str) -> list[Candidate]:
+def candidates_from_sources(sources: Sequence[str | Completion], label: str) -> list[Candidate]:
     pool = _Pool()
     return [
-        pool.from_source(index, f"{label}[{index}]", source.removeprefix("\N{BYTE ORDER MARK}"))
+        pool.from_source(index, f"{label}[{index}]", "".join(source).removeprefix("\N{BYTE ORDER MARK}"))
         for index, source in enumerate(sources)
     ]
 
