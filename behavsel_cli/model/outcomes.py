@@ -53,6 +53,7 @@ class Outcome:
     failure: Failure | None = None  # Set for every kind but VALUE.
     printed: str = ""  # Kept when the call returned None, or when details were asked for.
     changed_args: Any = None  # The arguments afterwards, if it changed them. Kept as `printed` is.
+    shared: bool = False  # A test's verdict, reached in the same process as the program.
 
     @classmethod
     def failed(cls, kind: Kind, name: str, message: str = "", frames: tuple[Frame, ...] = ()) -> "Outcome":
