@@ -60,7 +60,7 @@ def ready_task(
 
 def load_task(target: Target, sources: Sources) -> Task:
     """Runs nothing, and gives plain data, which a worker on another machine can take."""
-    task = target if isinstance(target, Task) else _programs(target, sources)
+    task = target if isinstance(target, Task) else load_programs(target, sources)
     if task.reference is None and sources.reference is not None:
         task = replace(task, reference=_reference(sources.reference, _hidden(task.candidates, sources)))
     if not task.harness.own_source:
@@ -72,7 +72,7 @@ def load_task(target: Target, sources: Sources) -> Task:
     return task
 
 
-def _programs(target: Path | str | Sequence[str], sources: Sources) -> Task:
+def load_programs(target: Path | str | Sequence[str], sources: Sources) -> Task:
     folder = None
     if not isinstance(target, Path):
         candidates = candidates_from_sources(source_strings(target), sources.place or "candidate")
