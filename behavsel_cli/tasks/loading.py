@@ -73,6 +73,11 @@ def load_task(target: Target, sources: Sources) -> Task:
 
 
 def load_programs(target: Path | str | Sequence[str], sources: Sources) -> Task:
+    if sources.project or sources.ref or ":" in (sources.entry or ""):
+        from behavsel_cli.tasks.projects.versions import project_task
+
+        given = target if isinstance(target, Path) else source_strings(target)
+        return project_task(given, sources, plain_harness(sources))
     folder = None
     if not isinstance(target, Path):
         candidates = candidates_from_sources(source_strings(target), sources.place or "candidate")
