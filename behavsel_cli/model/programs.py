@@ -44,6 +44,14 @@ class Program:
     def line_in_file(self, line: int) -> int:
         return self.lines[min(line, len(self.lines)) - 1] if self.lines else line
 
+    @property
+    def as_in_file(self) -> str:
+        """For showing beside line numbers: what runs of the user's file, each line in its place."""
+        if not self.lines:
+            return self.standalone
+        placed = dict(zip(self.lines, self.source.split("\n"), strict=False))
+        return "".join(placed.get(line, "") + "\n" for line in range(1, max(self.lines) + 1))
+
     def renumbered(self, row: Row) -> Row:
         """The program's outcomes, with their errors at the lines of the user's file."""
         return list(map(self._renumbered, row)) if self.lines else row

@@ -20,6 +20,10 @@ _WHOLE_PROGRAMS = "For whole programs that read standard input, add --stdin"
 _Shape = tuple[int, tuple[str, ...]]  # How many positional arguments, and which keywords.
 
 
+class UnfitCandidatesError(UsageError):
+    """The candidates have no function that the calls fit."""
+
+
 def find_entry(candidates: Sequence[Candidate], named: Collection[str] = ()) -> str:
     """The function that the candidates plainly share. `named` are those that the user's calls use."""
     programs = [candidate.program for candidate in candidates]
@@ -28,12 +32,12 @@ def find_entry(candidates: Sequence[Candidate], named: Collection[str] = ()) -> 
         return min(hinted)
     sample = [found for found in _sample(programs) if _bare_names(found)]
     if not sample:
-        raise UsageError(_why_no_function(candidates))
+        raise UnfitCandidatesError(_why_no_function(candidates))
     votes = Counter(name for found in sample for name in _outermost(found, hinted))
     (leader, most), (_, next_most) = [*votes.most_common(2), ("", 0)][:2]
     if most * 2 > len(sample) and next_most * 3 <= most * 2:
         return leader
-    raise UsageError(
+    raise UnfitCandidatesError(
         f"It is not clear which function to call: {listed([name for name, _ in votes.most_common()])}. "
         "Choose one with --entry NAME"
     )
@@ -54,7 +58,7 @@ def check_entry(candidates: Sequence[Candidate], entry: str) -> None:
     names = [name for name, _ in Counter(name for found in sample for name in found.functions).most_common()]
     choices = get_close_matches(entry, names) or names
     advice = f"Did you mean {listed(choices)}? Choose with --entry NAME" if choices else _WHOLE_PROGRAMS
-    raise UsageError(f"No candidate defines '{entry}'. {advice}")
+    raise UnfitCandidatesError(f"No candidate defines '{entry}'. {advice}")
 
 
 def parameter_names(candidates: Sequence[Candidate], entry: str) -> tuple[str, ...]:
@@ -89,7 +93,7 @@ def fit_inputs(inputs: Sequence[Case], candidates: Sequence[Candidate], entry: s
         elif given.doubtful:
             dropped += len(given.guesses) or 1
         else:
-            raise UsageError(_misfit(given, entry, _sample_defining(candidates, entry)[0]))
+            raise UnfitCandidatesError(_misfit(given, entry, _sample_defining(candidates, entry)[0]))
     return kept, dropped
 
 
@@ -148,7 +152,7 @@ def _why_no_function(candidates: Sequence[Candidate]) -> str:
     try:
         parse(first.program.source)
     except SyntaxError as error:
-        cause = f":{error.lineno or 1}: {error.msg}"
+        cause = f":{first.program.line_in_file(error.lineno or 1)}: {error.msg}"
     return (
         f"No candidate compiles, so there is no function to call. The first is {first.path}{cause}. "
         "To run them anyway, name the function with --entry NAME"
