@@ -36,7 +36,6 @@ class Expectation:
     strict: bool = False  # As in a Python assert, where a tuple is not a list.
     through: tuple[str, ...] = ()  # Names in CONVERSIONS applied to the result, innermost first.
     tolerance: Sameness | None = None  # Stated by the assert itself: `isclose`, `approx`, `abs(a - b) < e`.
-    quoted_from: str = ""  # Where a statement gives it. Unlike the user's own, it may be set aside.
 
 
 CONVERSIONS = {
@@ -46,6 +45,7 @@ CONVERSIONS = {
 
 class Origin(StrEnum):
     GIVEN = "given"
+    STATEMENT = "statement"  # A worked example in the task's text, which can be wrong.
     GUESSED = "guessed"  # From a guess alone, so it may lie outside the task.
     GENERATED = "generated"
 

@@ -31,7 +31,7 @@ class Listing(NamedTuple):
 
 def listing(candidate: Candidate, among: int, line: int | None = None) -> Listing:
     """The `among` sources of a page share its room equally."""
-    source = candidate.program.source.rstrip()
+    source = candidate.program.as_in_file.rstrip()
     room = max(_SOURCE_PER_PAGE // among, _SHORTEST_SOURCE)
     lines = [f"{it}\n" for it in re.split(r"\r\n?|\n", source[:room])]
     at = line - 1 if line and line > 0 else len(lines)

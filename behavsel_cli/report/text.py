@@ -82,5 +82,5 @@ def frame_lines(candidate: Candidate, outcome: Outcome) -> list[str]:
 
 
 def source_line(candidate: Candidate, line: int | None) -> str:
-    lines = candidate.program.source.replace("\r\n", "\n").split("\n")
+    lines = candidate.program.as_in_file.replace("\r\n", "\n").split("\n")
     return lines[line - 1].strip() if line and 0 < line <= len(lines) else ""

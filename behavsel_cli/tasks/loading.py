@@ -21,7 +21,7 @@ from behavsel_cli.inputs.reading.inputs_file import JSON_SUFFIXES, InputsFile, i
 from behavsel_cli.inputs.reading.text import read_source, read_text
 from behavsel_cli.model.calls import Stdin
 from behavsel_cli.model.cases import Case
-from behavsel_cli.model.programs import Candidate, Files
+from behavsel_cli.model.programs import Candidate, Completion, Files
 from behavsel_cli.model.sameness import Sameness
 from behavsel_cli.model.values import counted
 from behavsel_cli.sandbox.runner import Runner
@@ -40,7 +40,9 @@ DEFAULT_INPUTS = "inputs.yaml"
 _NO_INPUTS = InputsFile(None, [], frozenset())
 _HOLDING_ANSWERS = ("driver", "reference", "examples", "tests")
 
-Target = Path | str | Sequence[str] | Task  # A folder or file, sources, or a task that gets more cases.
+Target = (
+    Path | str | Sequence[str | Completion] | Task
+)  # A folder or file, sources, or a task that gets more cases.
 AnyHarness = TypeVar("AnyHarness", bound=Harness)
 
 
@@ -72,7 +74,7 @@ def load_task(target: Target, sources: Sources) -> Task:
     return task
 
 
-def load_programs(target: Path | str | Sequence[str], sources: Sources) -> Task:
+def load_programs(target: Path | str | Sequence[str | Completion], sources: Sources) -> Task:
     if sources.project or sources.ref or ":" in (sources.entry or ""):
         from behavsel_cli.tasks.projects.versions import project_task
 
@@ -97,11 +99,11 @@ def load_programs(target: Path | str | Sequence[str], sources: Sources) -> Task:
     return Task(candidates, [], harness, notices=_markdown_notices(candidates), folder=folder)
 
 
-def source_strings(given: str | Sequence[str]) -> list[str]:
+def source_strings(given: str | Sequence[str | Completion]) -> list[str | Completion]:
     if isinstance(given, str) and "\n" not in given and os.path.exists(given):
         raise UsageError(f"A string is a program's source. To name a file or folder, give Path({given!r}).")
-    texts = [given] if isinstance(given, str) else list(given)
-    if not texts or not all(isinstance(text, str) for text in texts):
+    texts: list[str | Completion] = [given] if isinstance(given, str) else list(given)
+    if not texts or not all(isinstance(text, str | Completion) for text in texts):
         raise UsageError("Give the candidates as one or more source strings, or as a folder's Path.")
     return texts
 

@@ -77,7 +77,7 @@ class Account:
         if not self.other:
             return []
         before, after = (
-            it.program.source.removesuffix("\n").split("\n") for it in (self.other, self.candidate)
+            it.program.as_in_file.removesuffix("\n").split("\n") for it in (self.other, self.candidate)
         )
         return list(unified_diff(before, after, self.other.path, self.candidate.path, lineterm=""))
 
@@ -182,7 +182,7 @@ def _printed(printed: str) -> Iterator[Line]:
 def _source(account: Account) -> Iterator[Line]:
     if not account.other:
         yield "Source", "bold"
-        lines = account.candidate.program.source.removesuffix("\n").split("\n")
+        lines = account.candidate.program.as_in_file.removesuffix("\n").split("\n")
         yield from ((f"{number:4} {line}".rstrip(), "") for number, line in enumerate(lines, 1))
     elif changes := account.source_diff():
         yield "Source, against the first pick", "bold"

@@ -122,7 +122,7 @@ class Project:
         return not _NEVER_SEEN.fullmatch(name) and not f"{name}/".startswith(self._hidden)
 
     def _read(self, folder: Path, names: Iterable[str]) -> Tree:
-        """A link is followed only to another of these files, so that a planted one brings in nothing private."""
+        """A link is followed only to another of these files: a planted one must bring in nothing private."""
         paths = {name: folder / name for name in names if self._is_seen(name)}
         allowed = set(paths.values())
         files = {

@@ -15,7 +15,7 @@ from behavsel_cli.child.calling.project import MANIFEST
 from behavsel_cli.errors import UsageError
 from behavsel_cli.harnesses.base import Harness
 from behavsel_cli.inputs.reading.folders import list_folder, listed
-from behavsel_cli.model.programs import Candidate, Program
+from behavsel_cli.model.programs import Candidate, Completion, Program
 from behavsel_cli.tasks.candidates import DEFAULT_GLOB, candidates_from_sources, load_candidate, load_listed
 from behavsel_cli.tasks.options import Sources
 from behavsel_cli.tasks.projects.git import GitError
@@ -108,7 +108,7 @@ class Module:
         return (folder / self.path).is_file() or (folder / ".git").exists()
 
 
-def project_task(target: Path | Sequence[str], sources: Sources, harness: Harness) -> Task:
+def project_task(target: Path | Sequence[str | Completion], sources: Sources, harness: Harness) -> Task:
     name, colon, entry = (sources.entry or "").partition(":")
     if not colon or not all(map(str.isidentifier, name.split("."))):
         raise UsageError("For versions of a project, name the module too: --entry pkg.module:name")
@@ -135,7 +135,7 @@ def project_task(target: Path | Sequence[str], sources: Sources, harness: Harnes
 
 
 def _versions(
-    module: Module, target: Path | Sequence[str], glob: str, revisions: Sequence[str]
+    module: Module, target: Path | Sequence[str | Completion], glob: str, revisions: Sequence[str]
 ) -> list[Candidate]:
     if not isinstance(target, Path):
         candidates = list(map(module.standing_in, candidates_from_sources(target, "candidate")))
