@@ -55,6 +55,10 @@ def ready_task(
     task = replace(
         task, sameness=sameness, inputs=task.inputs + task.harness.own_cases(runner, task.programs, sameness)
     )
+    if any(hook is not None for hook in (sources.generator, sources.validator, sources.checker)):
+        from behavsel_cli.tasks.hooks import with_hooks
+
+        task = with_hooks(task, sources, runner)
     for notice in task.notices:
         observer.notice(notice)
     return task
