@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
+from behavsel_cli.behaviour.closeness import with_scale
 from behavsel_cli.behaviour.effects import as_compared
 from behavsel_cli.behaviour.expectations import meets, misses_example
 from behavsel_cli.behaviour.grouping import group_equal
@@ -13,6 +14,8 @@ from behavsel_cli.model.outcomes import Kind, Outcome, Row
 from behavsel_cli.model.sameness import Sameness
 from behavsel_cli.model.values import Text
 
+_NOT_THERE = ("NameError", "ImportError", "ModuleNotFoundError")
+
 
 def is_value(outcome: Outcome) -> bool:
     value = outcome.value
@@ -21,7 +24,7 @@ def is_value(outcome: Outcome) -> bool:
 
 def find_clusters(results: Results, sameness: Sameness) -> list[Cluster]:
     """Largest first, ties by smallest index."""
-    cases = results.cases
+    cases, sameness = results.cases, with_scale(sameness, results.rows)
     outcomes = [as_compared(row, cases) for row in results.rows]
     answers = _answers(outcomes, cases, sameness)
     missed, guessed = _judged(results.rows, cases, sameness)
@@ -30,25 +33,55 @@ def find_clusters(results: Results, sameness: Sameness) -> list[Cluster]:
         # A case's own tolerance may be wide: a faulty program's nearby score must not split those that pass.
         among_themselves = _answers([outcomes[at] for at in passing], cases, sameness)
         grouped.update(zip(passing, among_themselves, strict=True))
+    # Those that miss an example are out of the running, and are grouped by the calls that they did finish.
     signatures: list[Hashable] = [
-        at if ALONE in answers[at] else (grouped[at], bool(missed[at])) for at in grouped
+        at if _stands_alone(answers[at], outcomes[at], missed[at]) else (grouped[at], bool(missed[at]))
+        for at in grouped
     ]
-    examples = sum(bool(case.examples) for case in cases)
     clusters = []
     for members in group_equal((index, signatures[at]) for index, at in results.places.items()):
         at = results.places[members[0]]
-        loads = not any(outcome.kind is Kind.LOAD for outcome in outcomes[at][:1])
-        gives_value = any(map(is_value, outcomes[at])) or (examples > len(missed[at]) and loads)
-        clusters.append(
-            Cluster(members, outcomes[at], answers[at], loads, gives_value, missed[at], guessed[at])
-        )
+        clusters.append(_cluster(members, outcomes[at], answers[at], missed[at], guessed[at], cases))
     return clusters
 
 
+def _stands_alone(answers: tuple[int, ...], row: Row, missed: list[int]) -> bool:
+    return ALONE in answers and any(
+        answer == ALONE and not (missed and outcome.kind is Kind.UNKNOWN)
+        for answer, outcome in zip(answers, row, strict=True)
+    )
+
+
+def _cluster(
+    members: list[int],
+    row: Row,
+    answers: tuple[int, ...],
+    missed: list[int],
+    guessed: list[tuple[int, int]],
+    cases: Sequence[Case],
+) -> Cluster:
+    failed = [at for at, outcome in enumerate(row) if outcome.failure]
+    unknown = [at for at in failed if row[at].kind is Kind.UNKNOWN]
+    loads = not any(row[at].kind is Kind.LOAD for at in failed)
+    gives_value = any(map(is_value, row)) or (
+        loads and bool({at for at, case in enumerate(cases) if case.examples}.difference(missed, unknown))
+    )
+    broken = any(_lacks_a_name(row[at], cases[at]) for at in failed if row[at].kind is Kind.ERROR)
+    return Cluster(members, row, answers, loads, gives_value, missed, guessed, unknown, broken)
+
+
+def _lacks_a_name(outcome: Outcome, case: Case) -> bool:
+    """No input excuses that. An input outside the task may excuse a variable that a loop never set."""
+    assert outcome.failure
+    name = outcome.failure.names[0]
+    lacking = name in _NOT_THERE or (name == "UnboundLocalError" and not (case.generated or case.doubtful))
+    return lacking and not case.raises
+
+
 def _answers(rows: list[Row], inputs: Sequence[Case], sameness: Sameness) -> list[tuple[int, ...]]:
-    numbering = Answers(sameness.unordered)
+    numbering = Answers()
     columns = [
-        list(map(numbering.of_column(column, item.sameness or sameness).__getitem__, column))
+        list(map(numbering.of_column(column, item.sameness or sameness, item.call).__getitem__, column))
         for item, column in zip(inputs, zip(*rows, strict=True), strict=True)
     ]
     return list(zip(*columns, strict=True)) if inputs else [()] * len(rows)
@@ -66,12 +99,17 @@ def _judged(
         verdicts = {
             outcome: (
                 misses_example(outcome, item, sameness),
-                [(position, at) for at, guess in enumerate(item.guesses) if meets(outcome, guess, sameness)],
+                [
+                    (position, at)
+                    for at, guess in enumerate(item.guesses)
+                    if meets(outcome, guess, sameness, item.call)
+                ],
             )
             for outcome in {row[position] for row in rows}
         }
         for at, row in enumerate(rows):
             misses, guesses = verdicts[row[position]]
-            missed[at] += [position] * misses
+            if misses:
+                missed[at].append(position)
             guessed[at] += guesses
     return missed, guessed

@@ -10,54 +10,76 @@ from behavsel_cli.model.cases import Case
 from behavsel_cli.model.clusters import ALONE, Cluster
 from behavsel_cli.model.outcomes import Kind
 
+_GUESS_BONUS = 0.5
 _HABIT_DISCOUNT = 0.6  # An answer that a program gives to most inputs says less about this one.
 _CONSTANT_VOTE = 0.2
 _GIVEN_WEIGHT = 3.0
 _STRANGE_WEIGHT = 0.5  # For each way in which a generated input departs from the seeds.
-_UNKNOWN_WEIGHT = 0.1  # A call cut short is nearly left out: slow programs are often right.
-_GUESS_BONUS = 0.5
+_REFUSAL = -2  # Programs that refuse an input agree on that, whichever exception each chose.
+
+Ballot = list[int]  # A cluster's answer to each input, or ALONE where it has none.
+Votes = list[defaultdict[int, float]]  # For each input, by answer.
 
 
 def input_weight(item: Case) -> float:
     return _STRANGE_WEIGHT**item.strangeness if item.generated else _GIVEN_WEIGHT
 
 
+def ballot_of(cluster: Cluster) -> Ballot:
+    """A value is an answer, and so is the program's own `raise`. A slip or a hang is none."""
+    return [
+        answer if not it.failure else _REFUSAL if it.failure.deliberate and it.kind is Kind.ERROR else ALONE
+        for answer, it in zip(cluster.answers, cluster.outcomes, strict=True)
+    ]
+
+
+def vote_sizes(ballot: Ballot, size: int, more_alike: int = 0, more_unlike: int = 0) -> dict[int, float]:
+    """What a cluster's vote for each of its answers counts, were it to give so many more answers."""
+    habits = Counter(ballot)
+    answered = len(ballot) - habits.pop(ALONE, 0) + more_alike + more_unlike
+    weight = size * (_CONSTANT_VOTE if len(habits) == 1 and not more_unlike else 1)
+    return {
+        answer: weight * (1 - _HABIT_DISCOUNT * (times + more_alike) / answered)
+        for answer, times in habits.items()
+    }
+
+
+def cast(votes: Votes, ballot: Ballot, sizes: dict[int, float]) -> None:
+    for column, answer in zip(votes, ballot, strict=True):
+        if answer != ALONE:
+            column[answer] += sizes[answer]
+
+
+class Tally:
+    """The votes of some clusters, and what each cluster draws of them."""
+
+    def __init__(self, voters: Sequence[Cluster], inputs: Sequence[Case]) -> None:
+        self.weights = list(map(input_weight, inputs))
+        self.ballots = {cluster: ballot_of(cluster) for cluster in voters}
+        self.votes: Votes = [defaultdict(float) for _ in inputs]
+        for cluster, ballot in self.ballots.items():
+            cast(self.votes, ballot, vote_sizes(ballot, cluster.size))
+        self.most_backing = max(map(self.backing, voters), default=0)
+
+    def drawn(self, cluster: Cluster) -> float:
+        cells = zip(self.weights, self.votes, self.ballots[cluster], strict=True)
+        return sum([weight * column.get(answer, 0) for weight, column, answer in cells])
+
+    def backing(self, cluster: Cluster) -> float:
+        """The votes for the guesses that it bears out."""
+        ballot = self.ballots[cluster]
+        return sum([self.votes[position].get(ballot[position], 0) for position, _ in cluster.guessed])
+
+    def bonus(self, backing: float) -> float:
+        if not self.most_backing:
+            return 1
+        return (1 + _GUESS_BONUS * backing / self.most_backing) / (1 + _GUESS_BONUS)
+
+
 def consensus_scores(voters: Sequence[Cluster], inputs: Sequence[Case]) -> dict[Cluster, float]:
     """From 0 to 1: the votes that a cluster's answers draw, as a share of the most that any could."""
-    votes: list[defaultdict[int, float]] = [defaultdict(float) for _ in inputs]
-    for cluster in voters:
-        for position, answer, vote in _votes_of(cluster):
-            votes[position][answer] += vote
-    weights = list(map(input_weight, inputs))
-    tops = [max(column.values(), default=0) for column in votes]
-    backing = {
-        cluster: sum(votes[position].get(cluster.answers[position], 0) for position, _ in cluster.guessed)
-        for cluster in voters
-    }
-    most_backing = max(backing.values(), default=0)
-    scores = {}
-    for cluster in voters:
-        drawn = attainable = 0.0
-        for weight, column, top, answer, outcome in zip(
-            weights, votes, tops, cluster.answers, cluster.outcomes, strict=True
-        ):
-            drawn += weight * column.get(answer, 0)
-            attainable += weight * top * (_UNKNOWN_WEIGHT if outcome.kind is Kind.UNKNOWN else 1)
-        bonus = (
-            (1 + _GUESS_BONUS * backing[cluster] / most_backing) / (1 + _GUESS_BONUS) if most_backing else 1
-        )
-        scores[cluster] = round(bonus * drawn / (attainable or 1), 12)
-    return scores
-
-
-def _votes_of(cluster: Cluster) -> list[tuple[int, int, float]]:
-    answers = cluster.answers
-    returned = [
-        at for at, outcome in enumerate(cluster.outcomes) if not outcome.failure and answers[at] != ALONE
-    ]
-    habits = Counter([answers[at] for at in returned])
-    weight = cluster.size * (_CONSTANT_VOTE if len(habits) == 1 else 1)
-    return [
-        (at, answers[at], weight * (1 - _HABIT_DISCOUNT * habits[answers[at]] / len(returned)))
-        for at in returned
-    ]
+    tally = Tally(voters, inputs)
+    columns = zip(tally.weights, tally.votes, strict=True)
+    attainable = sum(weight * max(column.values(), default=0) for weight, column in columns) or 1
+    # Rounded, so that the order of the inputs, and so of the sums, settles no tie.
+    return {it: round(tally.bonus(tally.backing(it)) * tally.drawn(it) / attainable, 12) for it in voters}

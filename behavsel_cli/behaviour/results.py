@@ -14,9 +14,10 @@ class Results:
         self.cases: list[Case] = []
         self.rows: list[Row] = [[] for _ in twins]
         self.places = {index: place for place, members in enumerate(twins) for index in members}
+        self.own_rows: dict[int, Row] = {}  # Of twins whose errors have other lines or messages.
 
     def row_of(self, index: int) -> Row:
-        return self.rows[self.places[index]]
+        return self.own_rows.get(index) or self.rows[self.places[index]]
 
     def add(self, cases: Sequence[Case], rows: Sequence[Row]) -> None:
         self.cases += cases

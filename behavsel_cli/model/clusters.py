@@ -18,6 +18,8 @@ class Cluster:
     gives_value: bool
     missed: list[int]  # Positions of the inputs whose examples it misses.
     guessed: list[tuple[int, int]]  # The guesses that it bears out: the input's position, then the guess's.
+    unknown: list[int]  # Positions of the calls that were not waited for.
+    broken: bool  # It uses a name or a module that is not there.
 
     @property
     def size(self) -> int:
@@ -29,12 +31,26 @@ class Cluster:
 
 
 @dataclass(frozen=True)
+class Flaws:
+    """What counts against candidates besides their answers, as sets of indices."""
+
+    unstable: frozenset[int] = frozenset()  # They disagree with themselves under other seeds.
+    order_dependent: frozenset[int] = frozenset()  # One call changes what the next gives.
+    mended: frozenset[int] = frozenset()  # Lines had to be left out for them to load.
+
+    @property
+    def erratic(self) -> frozenset[int]:
+        return self.unstable | self.order_dependent
+
+
+@dataclass(frozen=True)
 class Ranking:
     selectable: list[Cluster]  # Best first.
     rejected: list[Cluster]  # Closest first.
     agreement: float
     reason: str  # Why the first pick won.
     by_consensus: bool
+    tied: bool  # Whether the first cluster won only by coming first.
 
 
 @dataclass(frozen=True)

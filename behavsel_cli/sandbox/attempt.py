@@ -5,6 +5,7 @@ import signal
 from array import array
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from behavsel_cli.child import protocol
 from behavsel_cli.model.outcomes import UNKNOWN, Frame, Kind, Outcome, Row
@@ -13,8 +14,8 @@ from behavsel_cli.model.values import Text, Unreadable
 from behavsel_cli.sandbox.connection import Connection, Reply, portable
 from behavsel_cli.sandbox.decode import Outcomes
 from behavsel_cli.sandbox.large_results import SMALL, ProgramQuota, RunQuota
-from behavsel_cli.sandbox.memo import LARGEST_MEMO
-from behavsel_cli.sandbox.setup import Setup
+from behavsel_cli.sandbox.memo import LARGEST_MEMO, digest
+from behavsel_cli.sandbox.setup import NOT_RUN, Setup
 
 _TOO_SLOW_TO_READ = Outcome(Kind.VALUE, Unreadable("reading it took too long"))
 _PRINTED_TOO_MUCH = Outcome(Kind.VALUE, Unreadable(f"it printed {protocol.LARGEST_OUTPUT >> 20} MiB or more"))
@@ -43,6 +44,10 @@ class Job:
     texts: dict[bytes, Outcome] = field(default_factory=dict)
     quota: RunQuota = field(default_factory=RunQuota)
     packed: dict[tuple[float, float], bytes] = field(default_factory=dict)
+
+    @cached_property
+    def identity(self) -> str:
+        return digest((self.calls, self.timeouts, self.has_example))
 
     def text(self, output: bytes) -> Outcome:
         printed = Outcome(Kind.VALUE, Text(output.decode(errors="surrogateescape")))
@@ -76,6 +81,10 @@ class Attempt:
     @property
     def done(self) -> bool:
         return len(self.row) == len(self.job.timeouts)
+
+    def identity(self) -> object:
+        """Before it starts: equal for attempts that would get the same replies."""
+        return self.program, self.job.identity, self.brief, self.waits_left
 
     def send_to(self, server: Connection) -> Reply:
         code = self.program.code if self.job.sends_bytecode else None
@@ -130,7 +139,7 @@ class Attempt:
         if reply.timings:
             self._note_timings(reply.timings)
         if self.waits_left <= 0:
-            self._fill(UNKNOWN)
+            self._fill(NOT_RUN)
 
     def _add_within_quota(self, result: bytes, read: Callable[[bytes], Outcome]) -> None:
         self.quota = self.quota or ProgramQuota(self.job.quota)

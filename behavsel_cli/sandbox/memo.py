@@ -19,43 +19,41 @@ LARGEST_MEMO = 32 << 20
 
 
 class Memo:
-    """`runs` is plain JSON: for each run's key, each distinct program's replies."""
+    """`runs` is plain JSON: the replies of one program to one list of calls, by a digest of both."""
 
     def __init__(self, runs: dict[str, Any] | None = None) -> None:
         self.runs = runs or {}
-        self.recalled = self.missed = 0
+        self.missed = 0
         self._room = LARGEST_MEMO
 
-    def recall(self, key: str) -> list[list[Reply]] | None:
+    def recall(self, key: str) -> list[Reply]:
         try:
-            replies = [[_reply(*parts) for parts in one] for one in self.runs[key]]
+            return [_reply(*parts) for parts in self.runs[key]]
         except (KeyError, TypeError, ValueError):
             self.missed += 1
-            return None
-        self.recalled += 1
-        return replies
+            return []
 
-    def keep(self, key: str, replies: list[list[Reply]]) -> None:
-        self._room -= sum(len(reply.report) + len(reply.output) for one in replies for reply in one)
+    def keep(self, key: str, replies: list[Reply]) -> None:
+        self._room -= sum(len(reply.report) + len(reply.output) for reply in replies)
         if self._room > 0:
-            self.runs[key] = [
-                [[*it[:3], *(b2a_base64(part).decode() for part in it[3:])] for it in one] for one in replies
-            ]
+            self.runs[key] = [[*it[:3], *(b2a_base64(part).decode() for part in it[3:])] for it in replies]
 
 
 def _reply(status: int, exit_code: int, step: int, report: str, output: str, timings: str) -> Reply:
     return Reply(int(status), int(exit_code), int(step), *map(a2b_base64, (report, output, timings)))
 
 
-def run_key(work: object, setup: Setup, settings: RunSettings) -> str:
-    """Changes with anything that a run's replies depend on. `work` is the programs, calls and limits."""
+def digest(value: object) -> str:
+    return sha256(ascii(value).encode()).hexdigest()
+
+
+def surroundings_key(setup: Setup, settings: RunSettings) -> str:
+    """Changes with anything that replies depend on, besides the program, the calls and their limits."""
     python = Path(interpreter(settings))
     libraries = [python, *python.parent.parent.glob("lib*/python*/*-packages")]
     libraries += [Path(entry) for entry in sys.path if entry.endswith("-packages")]
     stamps = [_stamp(path) for path in (*libraries, *_files_in(setup.data))]
-    return sha256(
-        ascii((__version__, work, setup, replace(settings, jobs=None), stamps)).encode()
-    ).hexdigest()
+    return digest((__version__, setup, replace(settings, jobs=None), stamps))
 
 
 def _files_in(folders: Sequence[Path]) -> Iterator[Path]:

@@ -12,7 +12,7 @@ from behavsel_cli.model.outcomes import Row
 from behavsel_cli.model.programs import Files, Isolation, Program
 from behavsel_cli.sandbox.attempt import Attempt, Job
 from behavsel_cli.sandbox.connection import portable
-from behavsel_cli.sandbox.memo import Memo, run_key
+from behavsel_cli.sandbox.memo import Memo, digest, surroundings_key
 from behavsel_cli.sandbox.pool import Pool
 from behavsel_cli.sandbox.preload import Preloads
 from behavsel_cli.sandbox.setup import FULL, Patience, Setup
@@ -60,7 +60,7 @@ class Runner:
             return program.source, program.unreadable, program.files
         known = self._fingerprints[exact]
         if program not in known:
-            known[program] = fingerprint(program, exact), program.files
+            known[program] = fingerprint(program, exact), program.files, program.lines if exact else ()
         return known[program]
 
     def run(self, work: Work, setup: Setup, wanted: int = RESULTS, patience: Patience = FULL) -> list[Row]:
@@ -84,11 +84,11 @@ class Runner:
                 waits = patience.most_waits or math.inf
                 distinct[key] = Attempt(program, job, own, *preloads.of(program.source), brief, waits)
             attempts.append(distinct[key])
-        self._recall_or_finish([it for it in distinct.values() if not it.done], setup, patience)
+        self._recall_or_finish([it for it in distinct.values() if not it.done], setup)
         for (program, _), attempt in zip(work, attempts, strict=True):
             if attempt.slowest > self.slowest(program):
                 self._slowest[program] = attempt.slowest
-        return [attempt.row for attempt in attempts]
+        return [program.renumbered(it.row) for (program, _), it in zip(work, attempts, strict=True)]
 
     def _job(self, cases: Sequence[Case], setup: Setup, wanted: int) -> Job:
         return Job(
@@ -100,20 +100,17 @@ class Runner:
             sends_bytecode=self.settings.python is None and not setup.needs_source,
         )
 
-    def _recall_or_finish(self, attempts: list[Attempt], setup: Setup, patience: Patience) -> None:
+    def _recall_or_finish(self, attempts: list[Attempt], setup: Setup) -> None:
         if self._memo is None or not attempts:
             self._finish(attempts)
             return
-        jobs = {job.calls: (job.timeouts, job.has_example) for job in (it.job for it in attempts)}
-        places = {calls: place for place, calls in enumerate(jobs)}
-        work = [(it.program, places[it.job.calls]) for it in attempts]
-        key = run_key((work, jobs, patience), setup, self.settings)
-        recalled = self._memo.recall(key) or []
-        for position, attempt in enumerate(attempts):
-            attempt.recalled = recalled[position][::-1] if position < len(recalled) else []
-            attempt.replies = []
+        surroundings = surroundings_key(setup, self.settings)
+        keys = [digest((surroundings, attempt.identity())) for attempt in attempts]
+        for key, attempt in zip(keys, attempts, strict=True):
+            attempt.recalled, attempt.replies = self._memo.recall(key)[::-1], []
         self._finish(attempts)
-        self._memo.keep(key, [attempt.replies or [] for attempt in attempts])
+        for key, attempt in zip(keys, attempts, strict=True):
+            self._memo.keep(key, attempt.replies or [])
 
     def _finish(self, attempts: list[Attempt]) -> None:
         finished = 0

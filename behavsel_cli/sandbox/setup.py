@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
+from behavsel_cli.model.outcomes import Kind, Outcome
 from behavsel_cli.model.programs import Files
 
 
@@ -34,7 +35,10 @@ class Patience:
     """How long a run waits. A call that is not waited for in full is unknown, which is no answer."""
 
     brief: float | None = None  # Seconds for a call, or more for a program that is known to need it.
-    most_waits: int | None = None  # After this many calls that ran out of time, the rest are not made.
+    most_waits: int | None = None  # After this many calls that ran out of time, the rest are NOT_RUN.
 
 
 FULL = Patience()
+GLANCE = 0.03  # Seconds. Nearly every call that ends at all does so well within this.
+ENDLESS = Outcome.failed(Kind.TIMEOUT, "Timeout", "it is in a loop that never ends")
+NOT_RUN = Outcome.failed(Kind.UNKNOWN, "Unknown", "not run, since it could not change the result")

@@ -2,6 +2,10 @@
 
 import ast
 import warnings
+from opcode import opmap
+from types import CodeType
+
+from behavsel_cli.model.programs import Program
 
 _PURE_MODULES = frozenset(
     "__future__ bisect cmath collections fractions functools heapq itertools math numpy operator re "  # noqa: SIM905
@@ -12,6 +16,16 @@ _REACHES_STATE = frozenset(
     "setattr vars".split()
 )
 _IMMUTABLE = (ast.Constant, ast.Name, ast.Tuple, ast.UnaryOp, ast.BinOp, ast.BoolOp, ast.Compare, ast.IfExp)
+
+# Without these at its top level, a module holds nothing that can change.
+_MAKES_OBJECTS = frozenset(
+    number
+    for name, number in opmap.items()
+    if "CALL" in name or name in ("BUILD_LIST", "BUILD_MAP", "BUILD_SET", "BUILD_CONST_KEY_MAP")
+)
+_STORES_OUTSIDE = frozenset(
+    opmap[name] for name in ("STORE_GLOBAL", "DELETE_GLOBAL", "STORE_ATTR", "DELETE_ATTR")
+)
 
 
 def tree_of(source: str | bytes) -> ast.Module | None:
@@ -40,6 +54,22 @@ def may_keep_state(source: str | bytes, pure_helpers: set[str]) -> bool:
     )
 
 
+def carries_state(program: Program) -> bool:
+    """Whether it plainly has a place for state of its own. Most programs are cleared without parsing."""
+    code = program.code
+    if code is None or (_MAKES_OBJECTS.isdisjoint(code.co_code[::2]) and not _looks_outside(code)):
+        return False
+    return may_keep_state(program.source, set())
+
+
+def _looks_outside(code: CodeType) -> bool:
+    return (
+        not _STORES_OUTSIDE.isdisjoint(code.co_code[::2])
+        or not _REACHES_STATE.isdisjoint(code.co_names)
+        or any(_looks_outside(inner) for inner in code.co_consts if type(inner) is CodeType)
+    )
+
+
 def never_runs(statement: ast.stmt) -> bool:
     """A docstring, or the block for running the file as a script."""
     match statement:
@@ -52,7 +82,7 @@ def never_runs(statement: ast.stmt) -> bool:
 
 def _defines_only_constants(statement: ast.stmt) -> bool:
     match statement:
-        case ast.Import() | ast.ImportFrom():
+        case ast.Import() | ast.ImportFrom() | ast.Expr() | ast.Assert():
             return True
         case ast.FunctionDef(args=arguments, decorator_list=[]):
             return all(map(_is_immutable, filter(None, [*arguments.defaults, *arguments.kw_defaults])))

@@ -20,7 +20,13 @@ _HEAVY = (Kind.UNKNOWN, Kind.TIMEOUT, Kind.MEMORY)
 
 def maker_for(task: Task, witnesses: Sequence[Program], runner: Runner) -> Maker:
     """`witnesses` are the programs that are most likely to be right."""
-    return task.harness.maker(runner, task.inputs, witnesses, task.programs)
+
+    def usual(seeds: Sequence[Case]) -> Maker:
+        return task.harness.maker(runner, seeds, witnesses, task.programs)
+
+    # Sorted, so that the order in which the user wrote them changes nothing.
+    given = sorted(task.inputs, key=lambda case: (len(case.identity), case.identity))
+    return task.own_maker(given, usual) if task.own_maker else usual(given)
 
 
 def generate(
@@ -38,7 +44,7 @@ def generate(
     scouts = list({runner.twin_key(program, harness): program for program in in_turn if program}.values())
 
     def scout(inputs: list[Case]) -> list[Sighting]:
-        answers = Answers(sameness.unordered)
+        answers = Answers()
         traces = harness.trace(runner, scouts[:wanted], inputs)
         # A scout that hangs on most inputs says nothing about any of them.
         traces = [it for it in traces if 2 * sum(call[0].kind in _HEAVY for call in it) <= len(it)] or traces

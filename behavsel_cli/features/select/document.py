@@ -12,7 +12,6 @@ from behavsel_cli.report.documents import Document, document
 def selection_document(selection: Selection, with_picks: bool) -> Document:
     output_text = cache(Outcome.text)
     places = {cluster: place for place, cluster in enumerate(selection.ranking.selectable, 1)}
-    unstable = set(selection.unstable)
     fields: dict[str, Any] = {
         "entry": selection.entry,
         "inputs": [item.call_text(selection.entry) for item in selection.inputs],
@@ -22,7 +21,10 @@ def selection_document(selection: Selection, with_picks: bool) -> Document:
                 "index": c.index,
                 "path": c.path,
                 "from_markdown": c.from_markdown,
-                "unstable": c.index in unstable,
+                "unstable": c.index in selection.flaws.unstable,
+                "order_dependent": c.index in selection.flaws.order_dependent,
+                "left_out": list(c.left_out),
+                "lent": list(c.lent),
             }
             for c in selection.candidates
         ],
@@ -32,6 +34,7 @@ def selection_document(selection: Selection, with_picks: bool) -> Document:
                 "signature": list(map(output_text, cluster.outcomes)),
                 "passes_examples": cluster.passes_examples,
                 "gives_value": cluster.gives_value,
+                "finished": not cluster.unknown,
                 "rank": places.get(cluster),
                 "errors": _errors(cluster),
             }

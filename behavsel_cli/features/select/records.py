@@ -5,7 +5,7 @@ from functools import cached_property
 
 from behavsel_cli.behaviour.results import Results
 from behavsel_cli.model.cases import Case
-from behavsel_cli.model.clusters import Cluster, Ranking
+from behavsel_cli.model.clusters import Cluster, Flaws, Ranking
 from behavsel_cli.model.programs import Candidate, Isolation
 from behavsel_cli.model.sameness import Sameness
 
@@ -21,7 +21,7 @@ class Selection:
     isolation: Isolation
     sameness: Sameness
     min_agreement: float = 0.0
-    unstable: list[int] = field(default_factory=list)  # Candidates that disagreed with themselves.
+    flaws: Flaws = field(default_factory=Flaws)
 
     @cached_property
     def by_index(self) -> dict[int, Candidate]:
@@ -30,6 +30,11 @@ class Selection:
     @property
     def inputs(self) -> list[Case]:
         return self.results.cases
+
+    @property
+    def unfinished(self) -> list[int]:
+        """The candidates with calls that were not waited for."""
+        return sorted(index for cluster in self.clusters if cluster.unknown for index in cluster.members)
 
     @property
     def only_checks(self) -> bool:
@@ -41,7 +46,7 @@ class Selection:
         return str(self.inputs[-1].call.noun)
 
     def solution(self, index: int) -> str:
-        return self.by_index[index].program.source
+        return self.by_index[index].program.standalone
 
     def face_of(self, cluster: Cluster) -> Candidate:
         """The member that was selected, or else the first."""

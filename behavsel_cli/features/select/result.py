@@ -15,6 +15,9 @@ class CandidateFields(Fields):
     path: str
     from_markdown: bool
     unstable: bool
+    order_dependent: bool
+    left_out: list[int]
+    lent: list[str]
 
 
 class ErrorFields(Fields):
@@ -29,6 +32,7 @@ class ClusterFields(Fields):
     signature: list[str]
     passes_examples: bool
     gives_value: bool
+    finished: bool
     rank: int | None
     errors: list[ErrorFields]
 

@@ -12,6 +12,7 @@ from behavsel_cli.model.values import counted, shorten
 from behavsel_cli.report.text import expectation_text, failure_text, labels
 
 _ONE_NUMBER = re.compile(r"f\(-?[\d.]+\)")
+_FEW_INPUTS = 5  # Below this, wrong programs often sit in the largest cluster.
 
 
 class Trouble(NamedTuple):
@@ -34,10 +35,15 @@ def verdict_lines(selection: Selection, picking: bool) -> Iterator[str]:
         return labels([selection.by_index[index] for index in indices])
 
     ranking = selection.ranking
-    if selection.unstable:
-        yield f"Disagreed with themselves under other seeds: {named(selection.unstable)}."
+    if unfinished := selection.unfinished:
+        yield f"Not run to the end, since that could not change the pick: {named(unfinished)}."
+    if unstable := sorted(selection.flaws.unstable):
+        yield f"Disagreed with themselves under other seeds: {named(unstable)}."
+    if stateful := sorted(selection.flaws.order_dependent):
+        yield f"Gave other answers when called in another order: {named(stateful)}."
     if picking and selection.selected:
         yield f"First pick: {named(selection.selected[:1])}, because {ranking.reason}."
+        yield from _thin_evidence(selection)
     elif picking:
         passing = any(cluster.passes_examples for cluster in selection.clusters)
         loading = any(cluster.loads for cluster in selection.clusters)
@@ -46,6 +52,16 @@ def verdict_lines(selection: Selection, picking: bool) -> Iterator[str]:
         yield f"Nothing to select: no candidate {cause}. Closest: {closest}."
     total = len(selection.candidates)
     yield f"Agreement {ranking.agreement:.0%} ({round(ranking.agreement * total)} of {total})."
+
+
+def _thin_evidence(selection: Selection) -> Iterator[str]:
+    if selection.only_checks or any(case.generated for case in selection.inputs):
+        return
+    rivals = sum(cluster.size for cluster in selection.ranking.selectable) > 1
+    if selection.ranking.tied:
+        yield "That is a tie. --extra 100 generates inputs that may break it."
+    elif rivals and len(selection.inputs) < _FEW_INPUTS:
+        yield f"That rests on {counted(len(selection.inputs), 'input')}. --extra 100 generates more."
 
 
 def first_trouble(selection: Selection, cluster: Cluster) -> Trouble | None:
@@ -64,7 +80,8 @@ def first_trouble(selection: Selection, cluster: Cluster) -> Trouble | None:
     item = selection.inputs[position]
     call = shorten(item.call_text(selection.entry, 60), 60)
     if outcome.failure:
-        return Trouble(candidate, f"{call}: " * cluster.loads + failure_text(outcome), outcome.failure.line)
+        said = f"{call}: {failure_text(outcome)}" if cluster.loads else failure_text(outcome)
+        return Trouble(candidate, said, outcome.failure.line)
     expected = " and ".join(map(expectation_text, item.examples))
     return Trouble(candidate, f"{call} gave {outcome.text(60)}, expected {expected}")
 
