@@ -11,6 +11,8 @@ from behavsel_cli.model.clusters import ALONE, Cluster, Flaws, Ranking
 
 Gaps = Mapping[Cluster, Sequence[int]]  # Positions that may yet be filled. None of the lists is empty.
 
+_GUESS_REACH = 2  # Bearing out a guess cannot make up for having under half the votes.
+
 
 def could_join(cluster: Cluster, other: Cluster) -> bool:
     """Whether they agree wherever both are known."""
@@ -40,7 +42,8 @@ class Bounds:
             if by_votes and not self._might_outvote(rival, pick):
                 continue
             if theirs == ours and not by_votes:
-                allies = [it for it in self._order if self._either_open(it, rival) and could_join(it, rival)]
+                others = self._order if rival in self._gaps else self._gaps
+                allies = [it for it in others if could_join(it, rival)]
                 if _size_order([rival, *allies]) < _size_order([pick]) or self._ties(rival, allies, pick):
                     wanted |= {it: self._gaps[it] for it in (rival, *allies) if it in self._gaps}
             elif rival in self._gaps:
@@ -48,9 +51,6 @@ class Bounds:
             else:
                 voted_on.update(at for at, answer in enumerate(rival.answers) if answer != pick.answers[at])
         return wanted or self._votes_on(voted_on)
-
-    def _either_open(self, first: Cluster, second: Cluster) -> bool:
-        return first in self._gaps or second in self._gaps
 
     def _ties(self, rival: Cluster, allies: list[Cluster], pick: Cluster) -> bool:
         """A tie in size goes against a pick that had to be mended, whatever the indices."""
@@ -128,9 +128,6 @@ class Bounds:
             else:
                 gains.pop(at, None)  # It would do best to agree with us.
         return gains
-
-
-_GUESS_REACH = 2  # A guess borne out adds at most half to a score, so it cannot make up for fewer votes.
 
 
 def _size_order(clusters: Sequence[Cluster]) -> tuple[int, int]:

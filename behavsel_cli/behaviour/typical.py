@@ -57,7 +57,7 @@ def _types_in(row: Row) -> tuple[Hashable, ...]:
     return tuple([_type(outcome.value) for outcome in row])
 
 
-def _type(value: Any) -> Hashable:
+def _type(value: Any) -> Any:
     """A string for what only stands in for a plain value."""
     if type(value) in (list, tuple) and value:
         return type(value), type(value[0])

@@ -30,6 +30,7 @@ class Runner:
     def __init__(self, pool: Pool, progress: Progress | None = None, memo: Memo | None = None) -> None:
         self.settings, self.jobs = pool.settings, pool.size
         self._pool, self._progress, self._memo = pool, progress, memo
+        self._server_for = cache(_server_for)
         self._slowest: WeakKeyDictionary[Program, float] = WeakKeyDictionary()
         self._fingerprints: dict[bool, WeakKeyDictionary[Program, Hashable]] = {
             exact: WeakKeyDictionary() for exact in (False, True)
@@ -65,13 +66,6 @@ class Runner:
 
     def run(self, work: Work, setup: Setup, wanted: int = RESULTS, patience: Patience = FULL) -> list[Row]:
         """A row for each program. `wanted` is what the children report, as `protocol` names it."""
-
-        @cache
-        def server_for(files: Files) -> tuple[Setup, Preloads]:
-            helpers = tuple(sorted((dict(setup.helpers) | dict(files)).items())) if files else setup.helpers
-            own = replace(setup, entry=None, helpers=helpers)
-            return own, Preloads(own)
-
         jobs: dict[int, Job] = {}  # By the identity of a list of cases, which most programs share.
         distinct: dict[Hashable, Attempt] = {}
         attempts = []
@@ -79,7 +73,7 @@ class Runner:
             key = self.twin_key(program, setup, exact=wanted != RESULTS), id(cases)
             if key not in distinct:
                 job = jobs[id(cases)] = jobs.get(id(cases)) or self._job(cases, setup, wanted)
-                own, preloads = server_for(program.files)
+                own, preloads = self._server_for(setup, setup.libraries, program.files)
                 brief = max(patience.brief or math.inf, _OWN_MARGIN * self.slowest(program))
                 waits = patience.most_waits or math.inf
                 distinct[key] = Attempt(program, job, own, *preloads.of(program.source), brief, waits)
@@ -128,3 +122,10 @@ class Runner:
                 self._progress(finished, len(attempts))
 
         self._pool.share_out(attempts, finish)
+
+
+def _server_for(setup: Setup, libraries: frozenset[str], files: Files) -> tuple[Setup, Preloads]:
+    """`libraries` is apart because setups that differ only in that are equal."""
+    helpers = tuple(sorted((dict(setup.helpers) | dict(files)).items())) if files else setup.helpers
+    own = replace(setup, entry=None, helpers=helpers, libraries=libraries)
+    return own, Preloads(own)

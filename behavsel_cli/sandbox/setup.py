@@ -1,6 +1,6 @@
 """All that the sandbox knows of a kind of call, and of the time that a run may take."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -24,6 +24,8 @@ class Setup:
     own_source: str = ""  # The user's code that the caller loads once, such as a driver.
     helpers: Files = ()
     data: tuple[Path, ...] = ()  # Folders that are readable under their own names.
+    # What the calls need, such as NumPy for an array. Another set needs no new server.
+    libraries: frozenset[str] = field(default=frozenset(), compare=False, repr=False)
 
     def message(self, call: Any) -> bytes:
         """The call, as the caller takes it."""

@@ -68,11 +68,17 @@ class Evidence:
 
     def gaps(self, most_timeouts: float | None = None) -> dict[Cluster, list[int]]:
         """Each cluster's unknown calls. Once it has timed out so often, only those that had no glance."""
-        gaps = {}
+        gaps, cases = {}, self.results.cases
         for cluster in (it for it in self.clusters if it.unknown):
             allowed = most_timeouts or cluster.size / len(self.programs) / _SHARE_PER_TIMEOUT
             given_up = _timeouts(cluster.outcomes) >= allowed
-            gap = [at for at in cluster.unknown if not given_up or cluster.outcomes[at] is NOT_RUN]
+            gap = [
+                at
+                for at in cluster.unknown
+                if not given_up
+                or cluster.outcomes[at] is NOT_RUN
+                or (cases[at].examples and not cluster.missed)
+            ]
             if gap:
                 gaps[cluster] = gap
         return gaps

@@ -32,6 +32,10 @@ class Selection:
         return self.results.cases
 
     @property
+    def unstable(self) -> frozenset[int]:
+        return self.flaws.unstable
+
+    @property
     def unfinished(self) -> list[int]:
         """The candidates with calls that were not waited for."""
         return sorted(index for cluster in self.clusters if cluster.unknown for index in cluster.members)

@@ -54,8 +54,8 @@ def _deciding_picks(evidence: Evidence, ranking: Ranking, options: SelectOptions
     if not gaps:
         return {}
     picks = (ranking.selectable or ranking.rejected)[: options.budget]
-    if wanted := {pick: gaps[pick] for pick in picks if pick in gaps}:
-        return wanted
+    if own := {pick: gaps[pick] for pick in picks if pick in gaps}:
+        return own
     bounds = Bounds(ranking, cases, gaps, flaws, options.method)
     typical = Typical(evidence.results, flaws, ranking.by_consensus)
     for pick in picks:
