@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from .confining.paths import import_path
+from .confining.policy import import_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,6 +8,8 @@ from __future__ import annotations
 import os
 import sys
 
+from .semaphores import SemLock
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -43,6 +45,11 @@ class _Optional:
             if not is_open and not (os.path.abspath(os.fsdecode(path)) + os.sep).startswith(self._scratch):
                 raise
             os.stat(path, dir_fd=options.get("dir_fd"))  # `Path.touch` needs to hear that a file is missing.
+
+
+def keep_semaphores_in_process() -> None:
+    if library := sys.modules.get("_multiprocessing"):
+        vars(library)["SemLock"] = SemLock
 
 
 def open_databases_without_locks() -> None:

@@ -17,10 +17,11 @@ if TYPE_CHECKING:
     # A function and its arguments. It fails by raising or, as C does, by returning -1.
     Step = tuple[Callable[..., Any], tuple[Any, ...]]
 
-PROGRAM_FILE = "<candidate>"
+PROGRAM_FILE = "solution.py"  # In the working folder, for a program that may look for it.
 
-# Operation, first call, end of calls, size of the body, size of the limits that follow it.
-REQUEST = Struct("=BIIQI")
+# Operation, first call, end of calls, whether the child reads its own /proc entry, and then the sizes of
+# the body, of the text for the program's file and of the limits, which follow.
+REQUEST = Struct("=BII?QQI")
 SET_UP, PRELOAD, SET_CALLS, RUN = range(4)
 
 RESULTS, DETAILS, BRANCHES = range(3)  # What a child is asked to report of each call.
@@ -28,7 +29,7 @@ RESULTS, DETAILS, BRANCHES = range(3)  # What a child is asked to report of each
 # Status, exit code, last step, then the sizes of the report, the output and the timings that follow.
 REPLY = Struct("=BiqQQI")
 TIMING = Struct("=qd")  # A step that was slow enough to be sampled, and its seconds.
-OK, TIMED_OUT, DISK_FULL, TOO_MANY_THREADS, FAULT, NO_BOUNDARY, BAD_HARNESS = range(7)
+OK, TIMED_OUT, DISK_FULL, TOO_MANY_THREADS, FAULT, NO_BOUNDARY, BAD_HARNESS, OUT_OF_MEMORY = range(8)
 
 # A child counts steps in the first word of the shared memory. Call n is step 2n + 2, and encoding
 # its result is step 2n + 3.
@@ -45,3 +46,6 @@ LARGEST_REPORT = 256 << 20
 LARGEST_OUTPUT = 64 << 20
 DISK_QUOTA = 256 << 20
 MOST_THREADS = 128
+MOST_DESCRIPTORS = 256
+
+STOPPED = "stopped by behavsel's sandbox"  # Marks the message of a failure that is our doing.

@@ -20,6 +20,8 @@ def fix_seeds(seed: int) -> None:
             numpy_random.seed(seed % 2**32)
             # Where `default_rng()` gets its seed when it is given none.
             numpy_random.bit_generator.randbits = random.Random(seed).getrandbits
+        if torch := sys.modules.get("torch"):
+            torch.default_generator.manual_seed(seed % 2**64)
 
 
 def seed_the_unseeded() -> None:

@@ -36,7 +36,7 @@ class Server:
     caller: Caller
 
     def __init__(self, home: str, isolation: str) -> None:
-        self.home = home
+        self.home, self.isolation = home, isolation
         self.pid = os.getpid()
         self.requests, self.replies = os.dup(0), os.dup(1)
         self.obstacle: Exception | None = None
@@ -52,9 +52,9 @@ class Server:
             protocol.SET_CALLS: self.set_calls,
         }
         while True:
-            operation, start, stop, size, limits_size = REQUEST.unpack(self.read(REQUEST.size))
+            operation, start, stop, own_process, size, *more = REQUEST.unpack(self.read(REQUEST.size))
             if operation == protocol.RUN:
-                self.run(start, stop, size, limits_size)
+                self.run(start, stop, own_process, size, *more)
             else:
                 handlers[operation](marshal.loads(self.read(size)))
                 gc.freeze()  # A child's collections then leave our pages shared.
@@ -95,17 +95,18 @@ class Server:
         os.close(null)
         os.chdir(os.path.join(self.home, "scratch"))
         os.environ.update(HOME=os.getcwd(), TMPDIR=os.getcwd())
-        os.environ.pop("LD_LIBRARY_PATH", None)
         helpers = os.path.join(self.home, "helpers")
         self.data: list[str] = settings["data"]
         self.memory: int = settings["memory"]
         self.caller = _caller_named(settings["caller"])(settings["seed"])
+        self.caller.isolation = self.isolation
         try:
             if self.obstacle:
                 raise self.obstacle
-            self.boundary.confine_server(self.home, [helpers, *self.data])
+            self.boundary.confine_server(self.home, self.data)
         except Exception as error:
             return self.say(protocol.NO_BOUNDARY, str(error))
+        os.environ.pop("LD_LIBRARY_PATH", None)  # The loader has it, and programs need not.
         self.imports = Imports(helpers)
         ordinary.adapt_interpreter()
         self.reset_scratch()
@@ -131,6 +132,8 @@ class Server:
 
     def preload(self, modules: list[str]) -> None:
         self.imports.preload(modules)
+        if self.isolation != "none":
+            ordinary.keep_semaphores_in_process()
         ordinary.open_databases_without_locks()
         seed_the_unseeded()
         self.reset_scratch()
@@ -138,11 +141,17 @@ class Server:
 
     def measure_memory(self) -> None:
         """The cap is on top of what we hold, so it does not depend on what other programs imported."""
-        address_space = self.memory + LARGEST_REPORT
+        addresses = writable = 0
         if sys.platform == "linux":
-            with open("/proc/self/statm", "rb") as sizes:
-                address_space += int(sizes.read().split()[0]) * mmap.PAGESIZE
-        self.child_steps = [(os.close, (self.requests,)), *self.boundary.child_steps(address_space)]
+            with open("/proc/self/statm", "rb") as file:
+                sizes = [int(pages) * mmap.PAGESIZE for pages in file.read().split()]
+            addresses, writable = sizes[0], sizes[5]
+        self.most_memory = writable + self.memory
+        bounds = addresses + LARGEST_REPORT, self.most_memory
+        self.child_steps = {
+            own_process: [(os.close, (self.requests,)), *self.boundary.child_steps(*bounds, own_process)]
+            for own_process in (False, True)
+        }
 
     def set_calls(self, job: tuple[str | None, int, list[Any]]) -> None:
         self.caller.set_calls(*job)
@@ -154,8 +163,11 @@ class Server:
             for folder in self.data:
                 os.symlink(folder, os.path.basename(folder))
 
-    def run(self, start: int, stop: int, size: int, limits_size: int) -> None:
-        report_start = _STEP_SIZE + size
+    def run(
+        self, start: int, stop: int, own_process: bool, size: int, text_size: int, limits_size: int
+    ) -> None:
+        text_start = _STEP_SIZE + size
+        report_start = text_start + text_size
         shared = mmap.mmap(-1, report_start + LARGEST_REPORT)
         view = memoryview(shared)
         steps = view[:_STEP_SIZE].cast("q")
@@ -166,36 +178,51 @@ class Server:
         if not child:
             os.close(reader)
             shared.seek(report_start)
-            self.be_child(view[_STEP_SIZE:report_start], start, stop, shared, steps, writer)
+            program, text = view[_STEP_SIZE:text_start], view[text_start:report_start]
+            self.be_child(self.child_steps[own_process], program, text, start, stop, shared, steps, writer)
         os.close(writer)
         output = memoryview(mmap.mmap(-1, LARGEST_OUTPUT)) if self.caller.prints_result else _NO_OUTPUT
         try:
-            status, watch, output_size = wait_for(child, steps, limits, reader, output, self.requests)
+            status, watch, output_size = wait_for(
+                child, steps, limits, self.most_memory, reader, output, self.requests
+            )
         finally:
             self.boundary.kill(child)
             exit_code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
             os.close(reader)
         report = view[report_start : shared.find(b"\0", report_start)]
         step = watch.step if watch and status == protocol.TIMED_OUT else steps[0]
-        output_size *= status == protocol.OK  # An endless loop's output is of no use.
+        if status != protocol.OK:
+            output_size = 0  # An endless loop's output is of no use.
         timings = watch.timings() if watch else b""
         header = REPLY.pack(status, exit_code, step, len(report), output_size, len(timings))
         self.send(header, report, output[:output_size], timings)
         self.reset_scratch()
 
     def be_child(
-        self, program: memoryview, start: int, stop: int, report: mmap.mmap, steps: memoryview, pipe: int
+        self,
+        confining: list[protocol.Step],
+        program: memoryview,
+        text: memoryview,
+        start: int,
+        stop: int,
+        report: mmap.mmap,
+        steps: memoryview,
+        pipe: int,
     ) -> NoReturn:
         exit_code = 1
         try:
             try:
-                for function, arguments in self.child_steps:
+                for function, arguments in confining:
                     if function(*arguments) == -1:
                         raise OSError(f"{function.__name__}{arguments} failed")
                 if os.getppid() != self.pid:
                     os._exit(1)  # The server died before its death could be made to end us.
                 code = marshal.loads(program)
                 self.caller.make_ready(code, start, pipe)
+                if text:
+                    with open(protocol.PROGRAM_FILE, "wb") as file:
+                        file.write(text)
             except BaseException as error:
                 self.say(protocol.FAULT, f"a child could not be prepared: {error!r}")
                 raise

@@ -2,11 +2,11 @@
 
 import marshal
 import os
-import select
 import shutil
 import signal
 import subprocess
 import tempfile
+import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple, cast
@@ -16,9 +16,30 @@ from behavsel_cli.child.protocol import REPLY, REQUEST
 from behavsel_cli.errors import BehavselError, NoIsolationError, UsageError
 from behavsel_cli.model.programs import Isolation, RunSettings
 from behavsel_cli.sandbox import launch
+from behavsel_cli.sandbox.preload import reads_own_process, reads_own_text
 from behavsel_cli.sandbox.setup import Setup
 
 PORTABLE_MARSHAL = 2  # Every interpreter reads this version, and it never makes two values one object.
+_SECONDS_TO_LEAVE = 2  # A server that takes longer is stuck in an import or in the user's own code.
+
+_pipes: set[int] = set()  # Our ends, for every open connection.
+_changing_pipes = threading.RLock()  # The collector may close a connection while this is held.
+
+
+def _let_go_of_pipes() -> None:
+    """A server ends when its pipe closes, which a fork of this process must not put off."""
+    if _pipes:
+        null = os.open(os.devnull, os.O_RDWR)
+        for pipe in _pipes:
+            os.dup2(null, pipe, inheritable=False)  # The number stays taken, since a file object owns it.
+        os.close(null)
+        _pipes.clear()
+    _changing_pipes.release()
+
+
+os.register_at_fork(
+    before=_changing_pipes.acquire, after_in_parent=_changing_pipes.release, after_in_child=_let_go_of_pipes
+)
 
 
 class ServerLostError(BehavselError):
@@ -48,21 +69,25 @@ class Connection:
         try:
             for folder in ("scratch", "helpers"):
                 (self._home / folder).mkdir()
-            self._process = subprocess.Popen(
-                launch.command(python, isolation, self._home, self._data),
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                env=launch.environment(settings.seed),
-                cwd="/",
-                start_new_session=True,  # No terminal, and Ctrl-C is ours to pass on.
-            )
+            command = launch.command(python, isolation, self._home, self._data)
+            with _changing_pipes:
+                # With these arguments it uses vfork, so the size of this process costs nothing.
+                self._process = subprocess.Popen(
+                    command,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    env=launch.environment(settings.seed),
+                    cwd="/",
+                    start_new_session=True,  # No terminal, and Ctrl-C is ours to pass on.
+                )
+                self._requests = cast(IO[bytes], self._process.stdin)
+                self._replies = cast(IO[bytes], self._process.stdout)
+                self._complaints = cast(IO[bytes], self._process.stderr)
+                _pipes.update((self._requests.fileno(), self._replies.fileno()))
         except BaseException:
             shutil.rmtree(self._home)
             raise
-        self._requests = cast(IO[bytes], self._process.stdin)
-        self._replies = cast(IO[bytes], self._process.stdout)
-        self._complaints = cast(IO[bytes], self._process.stderr)
 
     def set_up(self, setup: Setup, modules: frozenset[str]) -> None:
         for name, content in setup.helpers:
@@ -103,7 +128,14 @@ class Connection:
             raise BehavselError(f"A fork server failed to start: {complaint}")
 
     def run(
-        self, program: bytes, modules: frozenset[str], calls: bytes, start: int, stop: int, limits: bytes
+        self,
+        program: bytes,
+        modules: frozenset[str],
+        calls: bytes,
+        start: int,
+        stop: int,
+        limits: bytes,
+        source: str = "",
     ) -> Reply:
         if not modules <= self.modules:
             self._send(protocol.PRELOAD, portable(sorted(modules - self.modules)))
@@ -111,12 +143,19 @@ class Connection:
         if calls is not self._calls:
             self._send(protocol.SET_CALLS, calls)
             self._calls = calls
-        self._send(protocol.RUN, program, start, stop, limits)
+        text = source.encode(errors="backslashreplace") if reads_own_text(modules) else b""
+        sizes = len(program), len(text), len(limits)
+        self._write(
+            REQUEST.pack(protocol.RUN, start, stop, reads_own_process(modules), *sizes), program, text, limits
+        )
         return self._receive()
 
-    def _send(self, operation: int, body: bytes, start: int = 0, stop: int = 0, limits: bytes = b"") -> None:
+    def _send(self, operation: int, body: bytes) -> None:
+        self._write(REQUEST.pack(operation, 0, 0, False, len(body), 0, 0), body)
+
+    def _write(self, *parts: bytes) -> None:
         try:
-            self._requests.write(REQUEST.pack(operation, start, stop, len(body), len(limits)) + body + limits)
+            self._requests.write(b"".join(parts))
             self._requests.flush()
         except (BrokenPipeError, ValueError):
             raise ServerLostError("A fork server keeps dying.") from None
@@ -140,23 +179,30 @@ class Connection:
 
     def hang_up(self) -> None:
         """Makes the server kill its child, remove its folder and exit."""
-        with suppress(OSError):
-            self._requests.close()
+        _close(self._requests)
 
     def _wait(self) -> None:
-        watcher = select.poll()
-        watcher.register(self._replies, 0)  # It hangs up as it exits.
-        if not watcher.poll(2000):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
+        try:
+            self._process.wait(_SECONDS_TO_LEAVE)
+        except subprocess.TimeoutExpired:
+            with suppress(ProcessLookupError, PermissionError):  # It has just ended; macOS says the latter.
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
 
     def close(self) -> None:
         self.hang_up()
         self._wait()
-        self._replies.close()
+        _close(self._replies)
         self._complaints.close()
         with suppress(RecursionError):
             shutil.rmtree(self._home, ignore_errors=True)  # In case the server could not.
+
+
+def _close(pipe: IO[bytes]) -> None:
+    with _changing_pipes, suppress(OSError):
+        if not pipe.closed:
+            _pipes.discard(pipe.fileno())
+            pipe.close()
 
 
 def portable(value: Any) -> bytes:

@@ -1,13 +1,16 @@
 """The command line and environment that start a fork server."""
 
+import ast
 import os
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 import behavsel_cli.child
+from behavsel_cli.child.confining import policy
 from behavsel_cli.errors import NoIsolationError, UsageError
 from behavsel_cli.model.programs import Isolation, RunSettings
 
@@ -15,11 +18,7 @@ _CHILD = Path(behavsel_cli.child.__file__).parent
 # The package is loaded as `child`, so that the interpreter need not have behavsel installed.
 _IMPORT_CHILD = "import sys; sys.path[0] = sys.argv[1]; import child; del sys.path[0]; "
 _SERVE = _IMPORT_CHILD + "from child.server import main; main(*sys.argv[2:])"
-_LIST_PATHS = (
-    _IMPORT_CHILD + "from child.confining.paths import *; "
-    "print(*readable_paths(), os.path.realpath(sys.executable), "
-    "os.path.join(sys.prefix, 'pyvenv.cfg'), sep='\\n')"
-)
+_LIST_RULES = _IMPORT_CHILD + "from child.confining.policy import *; print(ascii(interpreter_rules()))"
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA")
 _NEEDED_TO_START = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
@@ -41,7 +40,8 @@ def environment(seed: int) -> dict[str, str]:
         "PYTHONUTF8": "1",
         "PATH": os.defpath,
         "MPLBACKEND": "Agg",
-        "MALLOC_ARENA_MAX": "1",  # Each further arena would take 64 MB of the memory cap.
+        "MALLOC_ARENA_MAX": "1",  # Each further arena would keep freed memory of its own.
+        "JOBLIB_MULTIPROCESSING": "0",  # `n_jobs` then runs in this process.
         "LD_BIND_NOW": "1",  # Otherwise every child resolves the same symbols again.
         **{f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD},
         **{name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ},
@@ -58,23 +58,52 @@ def command(python: str, isolation: Isolation, home: Path, data: list[str]) -> l
     words = [bubblewrap, "--unshare-all", "--as-pid-1", "--cap-drop", "ALL", "--proc", "/proc"]
     for number, name in enumerate(("stdin", "stdout", "stderr")):
         words += ["--symlink", f"/proc/self/fd/{number}", f"/dev/{name}"]
-    if (binary := os.path.realpath(python)) != python:  # It may find its library relative to its real place.
-        words += ["--symlink", binary, python]
-    for path in (*_interpreter_paths(python), str(_CHILD), str(home), *data):
-        if not path.startswith("/proc/"):
-            words += [
-                "--dev-bind" if path.startswith("/dev/") and not Path(path).is_dir() else "--ro-bind-try"
-            ]
-            words += [path, path]
-    scratch = str(home / "scratch")
-    writable = ["--dev-bind", os.devnull, os.devnull, "--bind", scratch, scratch]
-    return [*words, *writable, "--remount-ro", "/proc", "--remount-ro", "/", *serve]
+    own = [(str(_CHILD), policy.READ), (str(home), policy.READ)]
+    rules = [
+        *_interpreter_rules(python, tuple(environment(0).items())),
+        *own,
+        *policy.task_rules(str(home), data),
+    ]
+    return [*words, *_mounts(rules), "--remount-ro", "/proc", "--remount-ro", "/", *serve]
+
+
+def _mounts(rules: "list[policy.Rule]") -> Iterator[str]:
+    """Puts each path at its real place, with the links that lead there, so that it resolves as outside."""
+    links: dict[str, str] = {}
+    places = {_follow(path, links): access for path, access in rules if not path.startswith("/proc/")}
+
+    def is_shown(path: str) -> bool:
+        return any(str(parent) in places for parent in Path(path).parents)
+
+    for link, target in links.items():
+        if not is_shown(link):
+            yield from ("--symlink", target, link)
+    for place, access in sorted(places.items()):  # A folder comes before what is in it.
+        if Path(place).is_char_device():
+            yield from ("--dev-bind", place, place)
+        elif access == policy.WRITE:
+            yield from ("--bind", place, place)
+        elif not is_shown(place):
+            yield from ("--ro-bind-try", place, place)
+
+
+def _follow(path: str, links: dict[str, str]) -> str:
+    """The real path. Adds the links on the way to `links`."""
+    real = os.sep
+    for name in Path(path).parts:
+        real = os.path.normpath(os.path.join(real, name))
+        if os.path.islink(real):
+            if real not in links:
+                links[real] = os.readlink(real)
+                _follow(os.path.join(os.path.dirname(real), links[real]), links)
+            real = os.path.realpath(real)
+    return real
 
 
 @cache
-def _interpreter_paths(python: str) -> list[str]:
-    listing = [python, "-c", _LIST_PATHS, str(_CHILD.parent)]
-    done = subprocess.run(listing, env=environment(0), cwd="/", capture_output=True, text=True, check=False)
+def _interpreter_rules(python: str, variables: tuple[tuple[str, str], ...]) -> "list[policy.Rule]":
+    listing = [python, "-c", _LIST_RULES, str(_CHILD.parent)]
+    done = subprocess.run(listing, env=dict(variables), cwd="/", capture_output=True, text=True, check=False)
     if done.returncode or not done.stdout:
         raise UsageError(f"{python} did not start as Python 3.9 or later: {done.stderr.strip()[-300:]}")
-    return done.stdout.splitlines()
+    return list(ast.literal_eval(done.stdout.splitlines()[-1]))

@@ -16,12 +16,21 @@ _LIGHT = frozenset(
 )
 _HEAVY = frozenset(
     "argparse asyncio base64 calendar csv dataclasses datetime decimal difflib doctest fractions "  # noqa: SIM905
-    "hashlib inspect json logging pathlib pprint queue random sqlite3 statistics textwrap threading "
-    "unittest PIL cv2 imageio matplotlib mpmath networkx numpy pandas pytest scipy seaborn skimage sklearn "
-    "sortedcontainers statsmodels sympy tifffile".split()
+    "_multiprocessing hashlib inspect json linecache logging pathlib pprint queue random sqlite3 statistics "
+    "textwrap threading unittest uuid zoneinfo PIL cv2 hypothesis imageio matplotlib mpmath networkx numba "
+    "numpy pandas pytest scipy seaborn skimage sklearn sortedcontainers statsmodels sympy tifffile "
+    "torch".split()
 )
 # Loaded up front, so that they can be seeded or watched.
-_ALSO_NEEDED = {"numpy": ("numpy.random", "random"), "concurrent": ("threading",)}
+_ALSO_NEEDED = {
+    "numpy": ("numpy.random", "random"),
+    "torch": ("numpy.random", "random", "linecache"),
+    "concurrent": ("threading",),
+    "multiprocessing": ("_multiprocessing", "threading"),
+    **dict.fromkeys(("doctest", "inspect", "numba", "traceback"), ("linecache",)),
+}
+# An unknown package may draw random numbers, read its caller's source or make a pool of threads.
+_FOR_ANY_PACKAGE = frozenset(("random", "linecache", "_multiprocessing"))
 # Modules that their package does not load, and that are there only if something else has imported them.
 _SUBMODULES = {
     **dict.fromkeys(
@@ -47,9 +56,20 @@ def wanted_modules(source: str) -> frozenset[str]:
         names.add("asyncio")
     if "sqlite" in source:
         names.add("sqlite3")
+    if "__file__" in source or "/proc/" in source:
+        names.add("linecache")
     for package in {name.partition(".")[0] for name in names}:
         names.update(_ALSO_NEEDED.get(package, ()))
     return frozenset(names)
+
+
+def reads_own_text(modules: frozenset[str]) -> bool:
+    """Python finds source through `linecache`, so that is wanted for each program that may look at itself."""
+    return "linecache" in modules
+
+
+def reads_own_process(modules: frozenset[str]) -> bool:
+    return reads_own_text(modules) or not modules <= sys.stdlib_module_names
 
 
 def forgets_an_import(source: str, names: frozenset[str]) -> bool:
@@ -100,7 +120,9 @@ class Preloads:
             modules = preloadable(names | self._shared, self._helpers)
             slow = may_load_slowly(names | self._shared, modules | self._helpers)
             if slow:
-                modules |= {"random"}  # To be seeded, since a package may draw from it.
+                modules |= _FOR_ANY_PACKAGE
+            elif not modules <= sys.stdlib_module_names:
+                modules |= {"_multiprocessing"}
             self._known[names] = modules, slow
         modules, slow = self._known[names]
         if names and forgets_an_import(source, names | self._shared):

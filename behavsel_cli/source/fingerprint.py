@@ -2,41 +2,54 @@
 
 import marshal
 from collections.abc import Hashable
+from functools import lru_cache
+from opcode import opmap
 from types import CodeType
 from typing import Any
 
 from behavsel_cli.model.programs import Program
+from behavsel_cli.source.harmless import code_objects, is_harmless
 
 _VARIADIC_FLAGS = (0x04, 0x08)
-# A program that uses one of these can see its own local names or line numbers.
-_REFLECTIVE = frozenset(
-    "locals vars dir eval exec inspect traceback dis _getframe __code__ f_locals gi_frame tb_frame "  # noqa: SIM905
-    "tb_lineno __traceback__ exc_info NameError UnboundLocalError".split()
-)
+_CATCHING = (opmap["CHECK_EXC_MATCH"], opmap["CHECK_EG_MATCH"])
 
 
 def fingerprint(program: Program, exact: bool) -> Hashable:
-    """Ignores comments and, unless `exact`, line numbers and local names other than parameters."""
-    if program.code is None:
+    """The text, unless the program is shown not to see that.
+
+    Then comments are ignored and, unless `exact`, so are line numbers and local names other than parameters.
+    """
+    if program.code is None or program.files or not is_harmless(program):
         return program.source, program.unreadable
-    names: set[str] = set()
-    parts = _parts(program.code, exact, names)
-    if not exact and not _REFLECTIVE.isdisjoint(names):
-        return fingerprint(program, exact=True)
-    return marshal.dumps(parts, 2)  # As bytes, because 1, 1.0 and True are equal as constants.
+    # The message of an error that it catches may hold a local's name.
+    catches = any(it in code.co_code[::2] for code in code_objects(program.code) for it in _CATCHING)
+    # As bytes, because 1, 1.0 and True are equal as constants. This version ignores which are one object.
+    return marshal.dumps(_parts(program.code, exact, exact or catches), 2)
 
 
-def _parts(code: CodeType, exact: bool, names: set[str]) -> list[Any]:
-    names.update(code.co_names)
-    parameters = code.co_argcount + code.co_kwonlyargcount
-    parameters += sum(bool(code.co_flags & flag) for flag in _VARIADIC_FLAGS)
+@lru_cache(maxsize=16)
+def is_harmless_prelude(source: str) -> bool:
+    return is_harmless(Program(source))
+
+
+def _parts(item: Any, lines: bool, names: bool) -> Any:
+    """A constant in the form that `marshal` can write. A list stands for code or a slice."""
+    if type(item) is tuple:
+        return tuple([_parts(part, lines, names) for part in item])
+    if type(item) is slice:
+        return [item.start, item.stop, item.step]
+    if type(item) is not CodeType:
+        return item
+    parameters = item.co_argcount + item.co_kwonlyargcount
+    parameters += sum(bool(item.co_flags & flag) for flag in _VARIADIC_FLAGS)
     return [
-        code.co_code,
-        code.co_exceptiontable,
-        code.co_names,
-        code.co_name,
-        (code.co_flags, code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount, code.co_nlocals),
-        (code.co_cellvars, code.co_freevars),
-        (code.co_varnames, list(code.co_lines())) if exact else code.co_varnames[:parameters],
-        [_parts(item, exact, names) if type(item) is CodeType else item for item in code.co_consts],
+        item.co_code,
+        item.co_exceptiontable,
+        item.co_names,
+        item.co_qualname,
+        (item.co_flags, item.co_argcount, item.co_posonlyargcount, item.co_kwonlyargcount, item.co_nlocals),
+        (item.co_cellvars, item.co_freevars),
+        item.co_varnames if names else item.co_varnames[:parameters],
+        list(item.co_lines()) if lines else None,
+        _parts(item.co_consts, lines, names),
     ]

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 from ..encoding.encode import to_json
 from ..protocol import DETAILS, FAILURE, LOAD_FAILURE, LOADING, PROGRAM_FILE
+from ..refusals import refusal
 from ..seeds import fix_seeds
 
 TYPE_CHECKING = False
@@ -55,17 +57,19 @@ class Caller:
 
     prints_result = False  # Whether the parent wants what the child writes to its pipe.
     module_name = "solution"
+    isolation = "none"
 
     def __init__(self, seed: int) -> None:
         self.seed = seed
+        self.scratch = os.getcwd()
         self.module = type(sys)(self.module_name)
 
     def prepare(self, prelude: str, own_source: str) -> str:
         """Runs the user's own files. Returns what the parent should know about them."""
         self.run_own_file("prelude", prelude, self.module)
-        self.module.__file__ = "solution.py"
+        self.module.__file__ = PROGRAM_FILE
         sys.modules[self.module_name] = self.module
-        sys.argv[:] = ["solution.py"]
+        sys.argv[:] = [PROGRAM_FILE]
         return ""
 
     def run_own_file(self, role: str, source: str, module: ModuleType) -> None:
@@ -101,8 +105,9 @@ class Caller:
     def failure(self, error: BaseException, printed: str = "", loading: bool = False) -> bytes:
         try:
             report: list[Any] = [[kind.__name__ for kind in type(error).__mro__[:-2] or [BaseException]]]
-            if self.details or loading:
-                report += [self.explain(error), frames_of(error, PROGRAM_FILE), printed]
+            ours = refusal(error, self.isolation, self.scratch)
+            if self.details or loading or ours or isinstance(error, (ImportError, FileNotFoundError)):
+                report += [self.explain(error) + ours, frames_of(error, PROGRAM_FILE), printed]
             return line_of((LOAD_FAILURE if loading else FAILURE) + to_json(report))
         except MemoryError:
             return _NO_MEMORY[loading]

@@ -7,8 +7,8 @@ import os
 import resource
 import sys
 
-from ..protocol import DISK_QUOTA, MOST_THREADS
-from .paths import readable_paths
+from ..protocol import DISK_QUOTA, MOST_DESCRIPTORS, MOST_THREADS
+from . import policy
 
 if sys.platform == "linux":
     from . import kernel
@@ -18,8 +18,10 @@ if TYPE_CHECKING:
     from ..protocol import Step
 
 _SIGKILL = 9
-_MOST_DESCRIPTORS = 256
 _STACK = 1 << 30
+# Addresses beyond the cap, for libraries' code and for what allocators reserve and never use. Page tables
+# for all of it take 64 MiB.
+_UNUSED_ADDRESSES = 32 << 30
 
 
 def _bounds(kind: int, value: int, final: bool = True) -> tuple[int, tuple[int, int]]:
@@ -39,23 +41,31 @@ def set_limit(kind: int, value: int, final: bool = True) -> None:
 class Limits:
     """Resource limits alone: all that `--isolation none` keeps."""
 
-    def confine_server(self, home: str, shared: list[str]) -> None:
+    _held = 0  # Descriptors that we keep open, which are not the program's to pay for.
+
+    def confine_server(self, home: str, data: list[str]) -> None:
         _signal.signal(_signal.SIGCHLD, _signal.SIG_DFL)  # If it came to us ignored, we could not wait.
         _signal.signal(_signal.SIGXFSZ, _signal.SIG_DFL)  # One huge file then ends as many smaller ones do.
         set_limit(resource.RLIMIT_CORE, 1)  # Linux would ignore 0 where dumps are piped to a collector.
         set_limit(resource.RLIMIT_FSIZE, DISK_QUOTA)
-        set_limit(resource.RLIMIT_NOFILE, _MOST_DESCRIPTORS)
+        set_limit(resource.RLIMIT_NOFILE, MOST_DESCRIPTORS + self._held)
         set_limit(resource.RLIMIT_STACK, _STACK, final=False)
 
-    def child_steps(self, address_space: int) -> list[Step]:
-        """What a child does first. As a list of built-ins, it touches far fewer pages than as Python code."""
-        return [(os.setpgid, (0, 0)), *self._bounding(address_space)]
+    def child_steps(self, addresses: int, memory: int, own_process: bool) -> list[Step]:
+        """What a child does first. As a list of built-ins, it touches far fewer pages than as Python code.
 
-    def _bounding(self, address_space: int) -> list[Step]:
+        `addresses` is what the server has mapped, and `memory` the most that a child may be able to write.
+        """
+        return [(os.setpgid, (0, 0)), *self._bounding(addresses, memory)]
+
+    def _bounding(self, addresses: int, memory: int) -> list[Step]:
         if sys.platform != "linux":
-            return [(set_limit, (resource.RLIMIT_AS, address_space))]
-        dying_with_server = kernel.prctl(kernel.PR_SET_PDEATHSIG, _SIGKILL)
-        return [(resource.setrlimit, _bounds(resource.RLIMIT_AS, address_space)), dying_with_server]
+            return [(set_limit, (resource.RLIMIT_AS, addresses + memory))]
+        return [
+            (resource.setrlimit, _bounds(resource.RLIMIT_DATA, memory)),
+            (resource.setrlimit, _bounds(resource.RLIMIT_AS, addresses + memory + _UNUSED_ADDRESSES)),
+            kernel.prctl(kernel.PR_SET_PDEATHSIG, _SIGKILL),
+        ]
 
     def kill(self, child: int) -> None:
         os.kill(child, _SIGKILL)
@@ -80,25 +90,17 @@ class Sandbox(Limits):
         )
         self._server_filter = seccomp.server_filter()
 
-    def confine_server(self, home: str, shared: list[str]) -> None:
-        from . import landlock
-
-        super().confine_server(home, shared)
-        abi = self._abi
-        readable = [*readable_paths(), *shared]
+    def confine_server(self, home: str, data: list[str]) -> None:
+        rules = [*policy.interpreter_rules(), *policy.task_rules(home, data)]
         kernel.take(kernel.prctl(kernel.PR_SET_NO_NEW_PRIVS, 1))
-        kernel.drop_capabilities(readable)
-        if abi:
-            grants = {**dict.fromkeys(readable, landlock.READ), os.devnull: landlock.WRITE}
-            rules = landlock.ruleset({**grants, os.getcwd(): landlock.WRITE}, abi)
-            self._setting_apart = landlock.restricting(rules)
-            own = {"/proc": landlock.READ, home: landlock.WRITE, os.path.dirname(home): landlock.REMOVE_DIR}
-            for step in landlock.restricting(landlock.ruleset({**grants, **own}, abi)):
-                kernel.take(step)
+        kernel.drop_capabilities([path for path, _ in rules])
+        if self._abi:
+            self._enter_landlock(home, rules)
         else:
             # Our /proc entry is closed to the children, and each opens its own to the watchdog.
             kernel.take(kernel.prctl(kernel.PR_SET_DUMPABLE, 0))
             self._setting_apart = [kernel.prctl(kernel.PR_SET_DUMPABLE, 1)]
+        super().confine_server(home, data)
         with open("/proc/loadavg", "rb") as load:
             tasks = int(load.read().split()[3].split(b"/")[1])
         # A backstop for the watchdog's count of threads. It counts all of a user's, and does not bind root.
@@ -108,9 +110,33 @@ class Sandbox(Limits):
         except OSError as error:
             raise kernel.NoBoundaryError(f"this kernel refused a seccomp filter ({error})") from None
 
-    def child_steps(self, address_space: int) -> list[Step]:
+    def _enter_landlock(self, home: str, rules: list[policy.Rule]) -> None:
+        from . import landlock
+
+        rights = {policy.READ: landlock.READ, policy.WRITE: landlock.WRITE}
+        grants = {path: rights[access] for path, access in rules}
+        self._own_grants = {**grants, **{path: rights[access] for path, access in policy.OWN_PROCESS}}
+        open_before = len(os.listdir("/proc/self/fd"))
+        forgetful = landlock.forgetful_devices()
+        self._setting_apart = landlock.restricting(landlock.ruleset(grants, self._abi, forgetful))
+        servers = {"/proc": landlock.READ, home: landlock.WRITE, os.path.dirname(home): landlock.REMOVE_DIR}
+        for step in landlock.restricting(landlock.ruleset({**grants, **servers}, self._abi, forgetful)):
+            kernel.take(step)
+        self._held = len(os.listdir("/proc/self/fd")) - open_before
+
+    def _set_apart_with_own_process(self) -> None:
+        """Only the child can name its own entry, so it makes its rules anew. That is too slow for all."""
+        from . import landlock
+
+        kernel.take(self._setting_apart[-1])  # Closes the common rules.
+        rules = landlock.ruleset(self._own_grants, self._abi, {os.stat("/proc").st_dev})
+        for step in landlock.restricting(rules):
+            kernel.take(step)
+
+    def child_steps(self, addresses: int, memory: int, own_process: bool) -> list[Step]:
         few_tasks = (resource.setrlimit, _bounds(resource.RLIMIT_NPROC, self._most_tasks))
-        return [*self._bounding(address_space), few_tasks, *self._setting_apart, self._filter.loading()]
+        apart = [(self._set_apart_with_own_process, ())] if own_process and self._abi else self._setting_apart
+        return [*apart, *self._bounding(addresses, memory), few_tasks, self._filter.loading()]
 
     def kill(self, child: int) -> None:
         os.kill(child, _SIGKILL)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from ctypes import c_size_t
+from stat import S_ISDIR
 from struct import pack
 
 from .kernel import NoBoundaryError, checked, libc
@@ -33,17 +34,35 @@ def version() -> int:
         raise NoBoundaryError(f"this kernel offers no Landlock ({error.strerror})") from None
 
 
-def ruleset(grants: dict[str, int], abi: int) -> int:
-    """A descriptor for rules that deny everything but `grants`, a map from paths to rights."""
+def ruleset(grants: dict[str, int], abi: int, forgetful: set[int]) -> int:
+    """A descriptor for rules that deny everything but `grants`, a map from paths to rights.
+
+    What is granted on the `forgetful` devices is left open.
+    """
     handled = (1 << _RIGHTS_BY_ABI.get(abi, 16)) - 1
     attributes = pack("QQQ", handled, 0, _SCOPE_SOCKETS_AND_SIGNALS if abi >= SIGNAL_ABI else 0)
     rules = checked(libc.syscall(_CREATE_RULESET, attributes, c_size_t(len(attributes)), 0))
     for path, rights in grants.items():
         target = os.open(path, os.O_PATH)
-        allowed = rights & handled & (-1 if os.path.isdir(path) else _FILE_RIGHTS)
+        status = os.fstat(target)
+        allowed = rights & handled & (-1 if S_ISDIR(status.st_mode) else _FILE_RIGHTS)
         checked(libc.syscall(_ADD_RULE, rules, _PATH_BENEATH, pack("=Qi", allowed, target), 0))
-        os.close(target)
+        if status.st_dev not in forgetful:
+            os.close(target)
     return rules
+
+
+def forgetful_devices() -> set[int]:
+    """A rule is tied to an inode, and these make a new one for a file that nobody has open.
+
+    WSL has Windows's drives on 9p.
+    """
+    devices = set()
+    with open("/proc/self/mountinfo", "rb") as mounts:
+        for line in mounts:
+            if line.partition(b" - ")[2].startswith((b"9p ", b"proc ")):
+                devices.add(os.makedev(*map(int, line.split()[2].split(b":"))))
+    return devices
 
 
 def restricting(rules: int) -> list[Step]:

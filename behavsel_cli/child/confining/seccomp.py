@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _ALLOW, _ERRNO = 0x7FFF0000, 0x00050000
 _DENY = _ERRNO | errno.EPERM
+_PRETEND = _ERRNO  # Does nothing, and reports success.
 _MASKED_EQUAL = 7
 _OPTIMISE, _BINARY_TREE = 8, 2
 _MODE_FILTER = 2
@@ -95,6 +96,7 @@ def server_filter() -> Filter:
     rules = Filter(_ERRNO | errno.ENOSYS)
     rules.add(_ALLOW, _ALWAYS)
     rules.add(_DENY, _FORBIDDEN)
+    rules.add(_PRETEND, "sched_setaffinity")  # LLVM's OpenMP aborts if this fails.
     rules.add(_ALLOW, "clone", (_CLONE_FLAGS_AT, _CLONE_NAMESPACES, 0))
     rules.add(_ALLOW, "prlimit64", (0, _WORD, 0))
     # asyncio needs a connected pair. A datagram pair could be pointed at any named socket.

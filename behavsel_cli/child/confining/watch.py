@@ -2,12 +2,23 @@
 
 from __future__ import annotations
 
+import mmap
 import os
 import select
 import sys
 import time
 
-from ..protocol import DISK_FULL, DISK_QUOTA, LOADING, MOST_THREADS, OK, TIMED_OUT, TIMING, TOO_MANY_THREADS
+from ..protocol import (
+    DISK_FULL,
+    DISK_QUOTA,
+    LOADING,
+    MOST_THREADS,
+    OK,
+    OUT_OF_MEMORY,
+    TIMED_OUT,
+    TIMING,
+    TOO_MANY_THREADS,
+)
 from . import scratch
 
 _SHORTEST_TICK, _LONGEST_TICK = 0.002, 0.01
@@ -15,13 +26,16 @@ _AWAKE = b"RD"
 _DISK_CHECK_INTERVAL = 0.02
 _THOROUGH_EVERY = 10  # Listing a large process's mappings is slow.
 _ENCODING_ALLOWANCE = 5
+# The parent sends nothing while it waits, so only a hang-up shows. macOS reports none for an empty mask.
+_HANG_UP = select.POLLIN
 
 
 class Watch:
     """Samples the child's step and clock. A step is charged from when it is first seen, so never too much."""
 
-    def __init__(self, child: int, steps: memoryview, limits: bytes) -> None:
+    def __init__(self, child: int, steps: memoryview, limits: bytes, memory: int) -> None:
         self._child = child
+        self._most_pages = memory // mmap.PAGESIZE
         self._steps = steps
         self._limits = memoryview(limits).cast("d")  # Loading's, then each call's.
         self._timings: dict[int, float] = {}
@@ -41,7 +55,7 @@ class Watch:
         now = time.monotonic()
         if now - self._sampled_at < _SHORTEST_TICK:
             return OK
-        cpu, sleeping, threads = self._measure()
+        cpu, sleeping, threads, pages = self._measure()
         # A long gap means that we were suspended or starved too, which is not the child's doing.
         elapsed, used = min(now - self._sampled_at, 0.1), cpu - self._cpu
         self._sampled_at, self._cpu = now, cpu
@@ -55,6 +69,8 @@ class Watch:
             self._timings[self.step] = self._used + self._asleep
         if threads > MOST_THREADS:
             return TOO_MANY_THREADS
+        if pages > self._most_pages and self._private_pages() > self._most_pages:
+            return OUT_OF_MEMORY
         if now - self._disk_checked_at > _DISK_CHECK_INTERVAL:
             self._disk_checked_at = now
             self._disk_checks += 1
@@ -65,15 +81,21 @@ class Watch:
         stalled = self._elapsed > 50 * self._limit + 10
         return TIMED_OUT if self._used > self._limit or slept_out or stalled else OK
 
-    def _measure(self) -> tuple[float, bool, int]:
+    def _measure(self) -> tuple[float, bool, int, int]:
         if sys.platform != "linux":
-            return time.monotonic(), False, 1
+            return time.monotonic(), False, 1, 0
         fields = _status(f"/proc/{self._child}")
         sleeping, threads = fields[0] not in _AWAKE, int(fields[17])
         if sleeping and 1 < threads <= MOST_THREADS:
             sleeping = not self._has_thread_awake()
         cpu_clock = (~self._child << 3) | 2  # As clock_getcpuclockid(3) computes it.
-        return time.clock_gettime(cpu_clock), sleeping, threads
+        return time.clock_gettime(cpu_clock), sleeping, threads, int(fields[21])
+
+    def _private_pages(self) -> int:
+        """The kernel's cap leaves out the stack, and memory that was filled and then made read-only."""
+        with open(f"/proc/{self._child}/statm", "rb") as sizes:
+            _, resident, of_files = map(int, sizes.read().split()[:3])
+        return resident - of_files
 
     def _has_thread_awake(self) -> bool:
         """The main thread may only be waiting for another, which is waiting for a core."""
@@ -98,12 +120,12 @@ def _status(task: str) -> list[bytes]:
 
 def has_hung_up(pipe: int) -> bool:
     poller = select.poll()
-    poller.register(pipe, 0)
+    poller.register(pipe, _HANG_UP)
     return bool(poller.poll(0))
 
 
 def wait_for(
-    child: int, steps: memoryview, limits: bytes, pipe: int, output: memoryview, requests: int
+    child: int, steps: memoryview, limits: bytes, memory: int, pipe: int, output: memoryview, requests: int
 ) -> tuple[int, Watch | None, int]:
     """Returns the status, the watch if the child lived long enough for one, and the output's size.
 
@@ -111,7 +133,7 @@ def wait_for(
     """
     poller = select.poll()
     poller.register(pipe, select.POLLIN)
-    poller.register(requests, 0)  # Only a hang-up: the parent is gone.
+    poller.register(requests, _HANG_UP)
     watch, tick, size = None, _SHORTEST_TICK, 0
     while True:
         for descriptor, events in poller.poll(tick * 1000):
@@ -126,7 +148,7 @@ def wait_for(
                 count = len(os.read(pipe, 1 << 16))
             if not count:
                 return OK, watch, size
-        watch = watch or Watch(child, steps, limits)
+        watch = watch or Watch(child, steps, limits, memory)
         status = watch.sample()
         if status != OK:
             return status, watch, size
