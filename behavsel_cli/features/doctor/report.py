@@ -18,6 +18,7 @@ _PURPOSES = {
     "dask": "batch --scheduler",
     "fit": "fit",
     "generate": "generate",
+    "parquet": "samples in Parquet files",
     "z3": "synth's solver and --spec",
 }
 
