@@ -11,7 +11,7 @@ from ..protocol import DISK_QUOTA, MOST_DESCRIPTORS, MOST_THREADS
 from . import policy
 
 if sys.platform == "linux":
-    from . import kernel
+    from . import kernel, landlock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ class Sandbox(Limits):
     def __init__(self, use_landlock: bool) -> None:
         if sys.platform != "linux":
             raise NotImplementedError("the sandbox needs Linux")
-        from . import landlock, seccomp
+        from . import seccomp
 
         self._abi = abi = landlock.version() if use_landlock else 0
         self._filter = seccomp.child_filter(
@@ -111,8 +111,6 @@ class Sandbox(Limits):
             raise kernel.NoBoundaryError(f"this kernel refused a seccomp filter ({error})") from None
 
     def _enter_landlock(self, home: str, rules: list[policy.Rule]) -> None:
-        from . import landlock
-
         rights = {policy.READ: landlock.READ, policy.WRITE: landlock.WRITE}
         grants = {path: rights[access] for path, access in rules}
         self._own_grants = {**grants, **{path: rights[access] for path, access in policy.OWN_PROCESS}}
@@ -126,8 +124,6 @@ class Sandbox(Limits):
 
     def _set_apart_with_own_process(self) -> None:
         """Only the child can name its own entry, so it makes its rules anew. That is too slow for all."""
-        from . import landlock
-
         kernel.take(self._setting_apart[-1])  # Closes the common rules.
         rules = landlock.ruleset(self._own_grants, self._abi, {os.stat("/proc").st_dev})
         for step in landlock.restricting(rules):
