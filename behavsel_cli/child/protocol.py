@@ -49,3 +49,4 @@ MOST_THREADS = 128
 MOST_DESCRIPTORS = 256
 
 STOPPED = "stopped by behavsel's sandbox"  # Marks the message of a failure that is our doing.
+IMPORTING = "while importing"  # Comes before the name of the installed package in which a failure arose.

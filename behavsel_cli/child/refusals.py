@@ -8,7 +8,8 @@ from __future__ import annotations
 import errno
 import os
 
-from .protocol import MOST_DESCRIPTORS, STOPPED
+from .confining.policy import holds_packages
+from .protocol import IMPORTING, MOST_DESCRIPTORS, STOPPED
 
 _TRUST = "to run code that you trust, give --isolation none"
 _FILES = "it hides your files and keeps its own read-only; give --data FOLDER, and open FOLDER/NAME"
@@ -27,6 +28,19 @@ def refusal(error: BaseException, isolation: str, scratch: str) -> str:
         if reason := _limit(cause) or (isolation != "none" and _boundary(cause, isolation, scratch)):
             return f" [{STOPPED}: {reason}]"
         cause = cause.__cause__ or cause.__context__
+    return ""
+
+
+def failed_package(error: BaseException) -> str:
+    """Names the installed package that was being imported, so that the parent can try it alone."""
+    trace = error.__traceback__
+    while trace:
+        frame = trace.tb_frame
+        if frame.f_code.co_name == "<module>" and holds_packages(frame.f_code.co_filename):
+            return f" [{IMPORTING} {frame.f_globals.get('__name__')}]"
+        trace = trace.tb_next
+    if isinstance(error, ImportError) and holds_packages(str(error.path)) and ".so" in str(error.path):
+        return f" [{IMPORTING} {error.name}]"  # An extension module has no frame.
     return ""
 
 

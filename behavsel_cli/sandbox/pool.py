@@ -38,6 +38,7 @@ class Pool:
         self._choices = [Isolation.LANDLOCK, Isolation.BUBBLEWRAP] if automatic else [settings.isolation]
         self._refusals: dict[Isolation, str] = {}
         self.proven: Isolation | None = None
+        self.cleared: set[str] = set()  # Packages that the sandbox is known not to break.
         # For each slot, the least recently used first. The key None holds one that is not set up yet.
         self._servers: list[OrderedDict[Hashable, Connection]] = [OrderedDict() for _ in range(self.size)]
         self._lock = threading.Lock()

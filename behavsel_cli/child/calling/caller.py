@@ -7,7 +7,7 @@ import sys
 
 from ..encoding.encode import to_json
 from ..protocol import DETAILS, FAILURE, LOAD_FAILURE, LOADING, PROGRAM_FILE
-from ..refusals import refusal
+from ..refusals import failed_package, refusal
 from ..seeds import fix_seeds
 
 TYPE_CHECKING = False
@@ -105,9 +105,9 @@ class Caller:
     def failure(self, error: BaseException, printed: str = "", loading: bool = False) -> bytes:
         try:
             report: list[Any] = [[kind.__name__ for kind in type(error).__mro__[:-2] or [BaseException]]]
-            ours = refusal(error, self.isolation, self.scratch)
-            if self.details or loading or ours or isinstance(error, (ImportError, FileNotFoundError)):
-                report += [self.explain(error) + ours, frames_of(error, PROGRAM_FILE), printed]
+            cause = failed_package(error) + refusal(error, self.isolation, self.scratch)
+            if self.details or loading or cause or isinstance(error, (ImportError, FileNotFoundError)):
+                report += [self.explain(error) + cause, frames_of(error, PROGRAM_FILE), printed]
             return line_of((LOAD_FAILURE if loading else FAILURE) + to_json(report))
         except MemoryError:
             return _NO_MEMORY[loading]

@@ -50,7 +50,7 @@ def interpreter_rules() -> list[Rule]:
     ]
     folders = tuple(path + os.sep for path in paths)
     paths += [path for path in _shared_libraries(folders) if not os.path.realpath(path).startswith(folders)]
-    for folder in filter(_holds_packages, import_path()):
+    for folder in filter(holds_packages, import_path()):
         paths += _linked_packages(folder)
     return [(path, READ) for path in dict.fromkeys(paths) if os.path.exists(path)]
 
@@ -58,10 +58,10 @@ def interpreter_rules() -> list[Rule]:
 def import_path() -> list[str]:
     """`sys.path` without editable installs, each of which would expose a whole project."""
     library = os.path.dirname(os.__file__)
-    return [it for it in sys.path if it == library or it.endswith("lib-dynload") or _holds_packages(it)]
+    return [it for it in sys.path if it == library or it.endswith("lib-dynload") or holds_packages(it)]
 
 
-def _holds_packages(folder: str) -> bool:
+def holds_packages(folder: str) -> bool:
     return not {"site-packages", "dist-packages"}.isdisjoint(folder.split(os.sep))
 
 

@@ -43,10 +43,13 @@ clock_getres gettimeofday time times getrusage getrlimit ugetrlimit setrlimit sy
 poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
 eventfd2 getsockname getpeername getsockopt sendto recvfrom shutdown
 getpid getppid gettid getuid geteuid getgid getegid getresuid getresgid getgroups getpgid getpgrp getsid
-exit exit_group wait4 waitid kill tkill tgkill prctl landlock_restrict_self
+exit exit_group wait4 waitid kill tkill tgkill prctl
+landlock_create_ruleset landlock_add_rule landlock_restrict_self
 """
 # Everything else fails as "not implemented", which makes libraries fall back; these get a truer message.
 _FORBIDDEN = "socket execve chmod fchmod fchmodat chown fchown fchownat utimensat truncate link linkat"
+# Older releases of libseccomp lack these names.
+_NEWER = {"landlock_create_ruleset": 444, "landlock_add_rule": 445, "landlock_restrict_self": 446}
 _IOCTLS = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)  # Terminal queries and descriptor flags.
 _FCNTLS = (0, 1, 2, 3, 4, 1030)  # Duplicating and flags: no locks, leases or signal owners.
 
@@ -68,9 +71,7 @@ class Filter:
         """A condition is an argument's position, a mask, and the value that the masked argument has."""
         packed = b"".join(pack("IIQQ", at, _MASKED_EQUAL, mask, value) for at, mask, value in conditions)
         for name in names.split():
-            number = self._library.seccomp_syscall_resolve_name(name.encode())
-            if name == "landlock_restrict_self":
-                number = 446  # Older releases of libseccomp lack the name.
+            number = _NEWER.get(name) or self._library.seccomp_syscall_resolve_name(name.encode())
             if number >= 0 and self._library.seccomp_rule_add_array(
                 self._context, action, number, len(conditions), packed
             ):
@@ -116,7 +117,7 @@ def server_filter() -> Filter:
 def child_filter(signals_scoped: bool, truncation_covered: bool) -> Filter:
     rules = Filter(_ALLOW)
     rules.add(_DENY, "clone", (_CLONE_FLAGS_AT, _CLONE_THREAD, 0))
-    rules.add(_DENY, "prctl")
+    rules.add(_DENY, "prctl landlock_create_ruleset landlock_add_rule")
     # All of such memory stays in use while one page is mapped, and the cap would count only that page.
     rules.add(_DENY, "mmap mmap2", (3, _SHARED_ANONYMOUS, _SHARED_ANONYMOUS))
     if not signals_scoped:
