@@ -67,14 +67,20 @@ def _suspects(attempt: Attempt) -> Iterator[str]:
         if not outcome.failure:
             continue
         yield from _SUSPECT.findall(outcome.failure.message)
-        if outcome.kind in (Kind.CRASH, Kind.LOAD) and not outcome.failure.frames:  # It died, who knows where.
-            yield from (name.partition(".")[0] for name in imported_modules(attempt.program.source) if name[0] != ".")
+        if (
+            outcome.kind in (Kind.CRASH, Kind.LOAD) and not outcome.failure.frames
+        ):  # It died, who knows where.
+            yield from (
+                name.partition(".")[0] for name in imported_modules(attempt.program.source) if name[0] != "."
+            )
 
 
 def import_troubles(run: Run, settings: RunSettings, names: Collection[str]) -> dict[str, str]:
     """For each of the packages that is installed and not broken, why the sandbox breaks it, or nothing."""
     found = _outside(settings, _FIND, *names) if names else ""
-    origins = dict(line.split(" ", 1) for line in (found or "").splitlines() if line.partition(" ")[0] in names)
+    origins = dict(
+        line.split(" ", 1) for line in (found or "").splitlines() if line.partition(" ")[0] in names
+    )
     troubles = {name: _EDITABLE for name, origin in origins.items() if not holds_packages(origin)}
     tried = [name for name in origins if name not in troubles]
     rows = run([(Program(f"import {name}"), [Case(Arguments())]) for name in tried], ImportTrial())
