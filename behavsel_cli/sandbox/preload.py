@@ -109,7 +109,10 @@ class Preloads:
         helper_sources = [
             content.decode(errors="replace") for name, content in setup.helpers if name.endswith(".py")
         ]
-        self._shared = wanted_modules("\n".join([setup.prelude, setup.own_source, *helper_sources]))
+        libraries = [f"import {name}" for name in setup.libraries]
+        self._shared = wanted_modules(
+            "\n".join([setup.prelude, setup.own_source, *helper_sources, *libraries])
+        )
         self._helpers = frozenset(name.partition("/")[0].removesuffix(".py") for name, _ in setup.helpers)
         self._known: dict[frozenset[str], tuple[frozenset[str], bool]] = {}
 
