@@ -2,15 +2,43 @@
 
 import io
 import os
+import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+
+
+def own_descriptor(path: Path) -> int | None:
+    """The descriptor that the shell opened for this path, as for /dev/stdout or /dev/fd/3."""
+    numbered = path.name.isdecimal() and os.path.realpath(path.parent) == os.path.realpath("/dev/fd")
+    for descriptor in [int(path.name)] if numbered else [1, 2]:
+        with suppress(OSError, OverflowError):
+            if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+def is_stream(path: Path) -> bool:
+    """Standard output, a pipe or a device: written once, and never read back or replaced."""
+    return own_descriptor(path) is not None or (path.exists() and not path.is_file())
+
+
+def open_stream(path: Path) -> int:
+    """Opening /dev/stdout anew would not move the shell's position in a file, so lines would overlap."""
+    descriptor = own_descriptor(path)
+    if descriptor is None:
+        return os.open(path, os.O_WRONLY | os.O_APPEND)
+    sys.stdout.flush()
+    sys.stderr.flush()
+    return os.dup(descriptor)
 
 
 def write_atomically(path: Path, content: str | bytes | Iterable[bytes]) -> None:
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     pieces = [data] if isinstance(data, bytes) else data
-    if path.exists() and not path.is_file():
-        path.write_bytes(b"".join(pieces))  # A device or pipe, such as /dev/stdout, must not be replaced.
+    if is_stream(path):
+        with open(open_stream(path), "wb") as stream:
+            stream.writelines(pieces)
         return
     target = path.resolve()
     draft = target.with_name(f".behavsel-{os.urandom(6).hex()}.tmp")

@@ -40,6 +40,12 @@ def cost(words, cwd=None, repeats=1, codes=(0, 1)):
     return Cost(*map(median, zip(*costs, strict=True)))
 
 
+def jailed(scratch, *words):
+    """A command for a peer that has no sandbox of its own. No network, and it writes only to `scratch`."""
+    jail = ["bwrap", "--unshare-all", "--die-with-parent", "--ro-bind", "/", "/", "--dev", "/dev"]
+    return [*jail, "--proc", "/proc", "--bind", scratch, scratch, "--setenv", "TMPDIR", scratch, *words]
+
+
 def read_rows(path):
     with gzip.open(path) as lines:
         return [json.loads(line) for line in lines]

@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from measure import BEHAVSEL, batch_command, cost, load_pool
+from measure import BEHAVSEL, batch_command, cost, jailed, load_pool
 
 from behavsel_cli import Behavsel
 from behavsel_cli.behaviour.flatten import bare
@@ -55,11 +55,9 @@ class Bench:
                 [row] = harness.run(runner, [Program(task["reference"])], given)
                 work.append((task["entry_point"], inputs, [bare(it.value) for it in row], task["programs"]))
         (self.folder / "work").write_bytes(pickle.dumps((TIMEOUT, work)))
-        jail = ["bwrap", "--unshare-all", "--die-with-parent", "--ro-bind", "/", "/", "--dev", "/dev"]
         script = Path(__file__).resolve().with_name("evalplus_peer.py")
         scratch = tempfile.mkdtemp(dir=self.folder)  # On the same file system as ours.
-        jail += ["--proc", "/proc", "--bind", scratch, scratch, "--setenv", "TMPDIR", scratch]
-        words = [*jail, self.peer_python, script]
+        words = jailed(scratch, self.peer_python, script)
         return cost([*words, self.folder / "work"], repeats=repeats, codes=(0,))
 
     def ours(self, tasks, repeats=3):

@@ -158,14 +158,14 @@ def test_samples_may_be_scattered_and_saved_on_windows(space):
     [
         ("samples.jsonl", b"", "there are no samples"),
         ("samples.jsonl", b'\n{"task_id": "a", "solution": "', "samples.jsonl:2: not valid JSON"),
-        ("samples.jsonl", b'[{"task_id": "a"}]\n', "one JSON object"),
+        ("samples.jsonl", b"[7]\n", "one JSON object"),
         ("samples.jsonl", b'{"solution": ""}\n', "needs a 'task_id'"),
         ("samples.jsonl", b'{"task_id": "a", "code": ""}\n', "needs 'solution' or 'completion'"),
-        ("samples.jsonl", b'{"task_id": "a", "solution": ["", ""]}\n', "repeat the task_id"),
+        ("samples.jsonl", b'{"task_id": "a", "solution": [{}]}\n', "a list of strings"),
         ("samples.jsonl", b'{"task_id": "z", "solution": ""}\n', "no task in common"),
         ("samples.jsonl", '{"task_id": "a"}\n'.encode("utf-16"), "save the file as UTF-8"),
         ("samples.jsonl", gzip.compress(b'{"task_id": "a", "solution": ""}\n', mtime=0)[:-9], "cut short"),
-        ("tasks.jsonl", b'{"task_id": "a"}\n' * 2, "tasks.jsonl:2: the task a is already on line 1"),
+        ("tasks.jsonl", b'{"task_id": "a"}\n' * 2, "tasks.jsonl:2: the task a is already at tasks.jsonl:1"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(space, name, content, message):

@@ -8,15 +8,16 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
 from conftest import COMMAND
 from test_batch import BATCH, DOUBLE, SQUARE, TWICE, picks, prepare
 
-from behavsel_cli.features.batch.journal import Existing, Journal
-from behavsel_cli.features.batch.records import Pick, Status
+from behavsel_cli.features.batch.picking import BatchPlan, Pick
+from behavsel_cli.features.many.journal import Journal
+from behavsel_cli.features.many.records import Status
 
 SLOW = "import time\ndef f(x):\n    time.sleep(0.1)\n    return x * 2\n"
 SLOW_TASKS = {f"t{number}": [SQUARE] * (number % 4) + [SLOW, TWICE] for number in range(10)}
@@ -111,7 +112,7 @@ def test_a_second_batch_on_the_same_output_is_refused(space):
     with midway(space, "--jobs", 1) as process:
         process.send_signal(signal.SIGSTOP)
         before = output(space)
-        assert "another batch is writing it" in space.run(*BATCH, "--overwrite", code=2).stderr
+        assert "another run is writing it" in space.run(*BATCH, "--overwrite", code=2).stderr
         assert output(space) == before
 
 
@@ -169,7 +170,7 @@ def test_update_redoes_only_the_tasks_that_changed(space, changed):
     prepare(space, a=[DOUBLE], b=changed)
     assert "picks.jsonl:2: the line for b" in space.run(*BATCH, code=2).stderr
     assert space.json(*BATCH, "--update")["reused"] == 1
-    assert {name: row["selected"] for name, row in picks(space).items()} == {"a": [0], "b": [1]}
+    assert {name: row["selected"] for name, row in picks(space).items()} == {"a": [0], "b": [1], "gone": [0]}
 
 
 def test_a_corrected_task_is_redone_unasked(space):
@@ -250,18 +251,18 @@ def test_a_file_cut_anywhere_gives_back_its_whole_lines(tmp_path, name):
     chance, path = random.Random(4), tmp_path / name
     ids = ["".join(chance.choices('a"\\\n,é😀', k=6)), -15, "plain"]
     written = [
-        Pick(task_id=it, selected=[0], status=Status.OK, programs=1, digest="", solution=str(it))
+        Pick(task_id=it, selected=[0], status=Status.OK, programs=1, digest="", solution=str(it)).finished()
         for it in ids
     ]
-    order, ends = list(map(str, ids)), []
-    with closing(Journal(path, order)) as journal:
+    order, ends, plan = list(map(str, ids)), [], BatchPlan(None, None, None)
+    with Journal(path, plan, order) as journal:
         for pick in written:
             journal.add(pick)
             ends.append(path.stat().st_size)
     whole = path.read_bytes()
     for cut in range(len(whole) + 1):
         path.write_bytes(whole[:cut])
-        with closing(Journal(path, order)) as journal:
-            found = list(journal.recover(Existing.REFUSE, lambda _: True))
-        assert found == written[: len(found)]
+        with Journal(path, plan, order) as journal:
+            found = [task.lines for _, task in journal.recover()]
+        assert found == [task.lines for task in written[: len(found)]]
         assert len(found) >= sum(end <= cut for end in ends)

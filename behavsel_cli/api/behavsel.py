@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING, Self
 from behavsel_cli.api.settings import run_settings
 from behavsel_cli.api.signatures import takes, takes_two
 from behavsel_cli.errors import UsageError
+from behavsel_cli.features.batch.options import BatchOptions
 from behavsel_cli.features.consistency.options import ConsistencyOptions
 from behavsel_cli.features.diff.options import DiffOptions
 from behavsel_cli.features.fit.options import FitOptions
 from behavsel_cli.features.generate.options import GenerateOptions
-from behavsel_cli.features.score.options import ScoreOptions
+from behavsel_cli.features.many.options import Rows
+from behavsel_cli.features.score.options import ScoreOptions, ScoreSamplesOptions
 from behavsel_cli.features.select.options import SelectOptions
 from behavsel_cli.features.synth.options import SynthOptions
 from behavsel_cli.model.programs import Isolation
@@ -28,12 +30,14 @@ from behavsel_cli.tasks.task import Observer
 
 # A feature is imported when it is first called, by which time its fork servers are starting.
 if TYPE_CHECKING:
+    from behavsel_cli.features.batch.result import BatchResult
     from behavsel_cli.features.consistency.result import ConsistencyResult
     from behavsel_cli.features.diff.result import DiffResult
     from behavsel_cli.features.doctor.result import DoctorResult
     from behavsel_cli.features.fit.result import FitResult
     from behavsel_cli.features.generate.result import GenerateResult
     from behavsel_cli.features.score.result import ScoreResult
+    from behavsel_cli.features.score.summary import ScoreSamplesResult
     from behavsel_cli.features.select.records import Selection
     from behavsel_cli.features.select.result import ClusterResult, SelectResult
     from behavsel_cli.features.synth.result import SynthResult
@@ -101,7 +105,7 @@ class Behavsel:
     @takes(SelectOptions)
     def cluster(self, candidates: "Target", options: SelectOptions) -> "ClusterResult":
         """Groups the candidates that behave alike."""
-        selection, notices = self._select(candidates, options)
+        selection, notices = self._select(candidates, options, whole_rows=True)
         from behavsel_cli.features.select.result import ClusterResult
 
         return ClusterResult(selection, notices)
@@ -109,18 +113,20 @@ class Behavsel:
     @takes(SelectOptions)
     def select(self, candidates: "Target", options: SelectOptions) -> "SelectResult":
         """Picks the candidates to submit. `selected` is empty if none is fit to."""
-        selection, notices = self._select(candidates, options)
+        selection, notices = self._select(candidates, options, whole_rows=False)
         from behavsel_cli.features.select.result import SelectResult
 
         return SelectResult(selection, notices)
 
-    def _select(self, candidates: "Target", options: SelectOptions) -> "tuple[Selection, list[str]]":
+    def _select(
+        self, candidates: "Target", options: SelectOptions, whole_rows: bool
+    ) -> "tuple[Selection, list[str]]":
         with self.runner() as runner:
             from behavsel_cli.features.select.selecting import select
             from behavsel_cli.tasks.loading import ready_task
 
             task = ready_task(candidates, options, options.sameness(), runner, self._observer)
-            return select(task, options, runner, self._observer), task.notices
+            return select(task, options, runner, self._observer, whole_rows), task.notices
 
     @takes(ScoreOptions)
     def score(self, candidates: "Target", options: ScoreOptions) -> "ScoreResult":
@@ -131,6 +137,20 @@ class Behavsel:
 
             scores = score(candidates, options, runner, self._observer)
             return ScoreResult(scores, scores.notices)
+
+    @takes(BatchOptions)
+    def batch(self, samples: Rows, options: BatchOptions) -> "BatchResult":
+        """Selects for many tasks, in worker processes. Samples and tasks are files, or their rows."""
+        from behavsel_cli.features.batch.running import batch
+
+        return batch(samples, options, self.settings, Behavsel, self._observer)
+
+    @takes(ScoreSamplesOptions)
+    def score_samples(self, samples: Rows, options: ScoreSamplesOptions) -> "ScoreSamplesResult":
+        """Judges the samples of many tasks, given as for `batch`, and estimates pass@k."""
+        from behavsel_cli.features.score.running import score_samples
+
+        return score_samples(samples, options, self.settings, Behavsel, self._observer)
 
     @takes_two(DiffOptions)
     def diff(self, reference: Path | str, candidates: "Target", options: DiffOptions) -> "DiffResult":

@@ -15,7 +15,19 @@ from behavsel_cli.errors import BehavselError
 from behavsel_cli.report.text import notify
 from behavsel_cli.version import __version__
 
-COMMANDS = ("cluster", "select", "show", "batch", "diff", "synth", "fit", "consistency", "generate", "doctor")
+COMMANDS = (
+    "cluster",
+    "select",
+    "show",
+    "batch",
+    "score",
+    "diff",
+    "synth",
+    "fit",
+    "consistency",
+    "generate",
+    "doctor",
+)
 _CLOSED_OUTPUT = 141  # What a shell reports for a program that SIGPIPE ended.
 _WRONG_PATH = (
     errno.ENOENT,
@@ -103,7 +115,7 @@ def run() -> int:
         if error.errno == errno.EPIPE:
             return _CLOSED_OUTPUT
         place = f"{error.filename}: " if error.filename else ""
-        advice = ". Raise `ulimit -n`, or lower --jobs." * (error.errno == errno.EMFILE)
+        advice = ". Raise `ulimit -n`, or lower --jobs." if error.errno == errno.EMFILE else ""
         notify(f"Error: {place}{error.strerror or error}{advice}")
         return 2 if error.errno in _WRONG_PATH else 3
     except Exception as error:

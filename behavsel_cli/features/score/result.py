@@ -3,13 +3,14 @@
 from typing import TYPE_CHECKING
 
 from behavsel_cli.features.score.scoring import Scores
+from behavsel_cli.model.values import counted
 from behavsel_cli.report.documents import Document, document
 from behavsel_cli.report.result import Fields, Result
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-SHARED_PROCESS = "Test code ran in the programs' own processes, where a program could tamper with it."
+SHARED_PROCESS = "test code ran in the program's own process, which could tamper with it."
 
 
 class VerdictFields(Fields):
@@ -18,6 +19,7 @@ class VerdictFields(Fields):
     tests: int
     tests_passed: int
     failure: str | None
+    shared_process: bool
 
 
 class ScoreResult(Result[Scores]):
@@ -34,8 +36,10 @@ class ScoreResult(Result[Scores]):
         fields = {
             "entry": scores.entry,
             "passed": self.passed,
-            "shared_process": scores.shared_process,
-            "samples": list(map(vars, scores.verdicts)),
+            "shared_process": any(verdict.shared_process for verdict in scores.verdicts),
+            "samples": [
+                {name: getattr(it, name) for name in VerdictFields.__annotations__} for it in scores.verdicts
+            ],
         }
         return document(scores.isolation, fields)
 
@@ -49,5 +53,5 @@ class ScoreResult(Result[Scores]):
             table.add_row(str(it.index), f"{it.tests_passed} of {it.tests}", text(it.failure or ""))
         out.print(table)
         out.print(f"Passed: {sum(self.passed):,} of {len(self.passed):,}.")
-        if self.record.shared_process:
-            out.print(SHARED_PROCESS)
+        if shared := sum(verdict.shared_process for verdict in self.record.verdicts):
+            out.print(f"For {counted(shared, 'program')}, {SHARED_PROCESS}")

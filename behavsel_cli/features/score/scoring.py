@@ -1,32 +1,32 @@
 """Runs one task's programs on its tests."""
 
 import builtins
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from pathlib import Path
 
 from behavsel_cli.behaviour.expectations import misses_example
-from behavsel_cli.errors import NoInputsError, UsageError
+from behavsel_cli.errors import NoInputsError
 from behavsel_cli.features.score.hidden_tests import with_hidden_tests
 from behavsel_cli.features.score.options import ScoreOptions
 from behavsel_cli.inputs.reading.asserts import called_names
-from behavsel_cli.model.cases import Case, Expectation, Relation
+from behavsel_cli.model.cases import Case
 from behavsel_cli.model.outcomes import Kind, Outcome, Row
 from behavsel_cli.model.programs import Isolation
-from behavsel_cli.model.values import Unreadable, counted, shorten
-from behavsel_cli.report.packages import missing_packages
+from behavsel_cli.model.values import counted, shorten
 from behavsel_cli.report.text import expectation_text, failure_text
 from behavsel_cli.sandbox.runner import Runner
 from behavsel_cli.sandbox.setup import Patience
 from behavsel_cli.source.definitions import definitions_of
-from behavsel_cli.tasks.candidates import candidates_from_sources
-from behavsel_cli.tasks.loading import Target, plain_harness, ready_task, source_strings
+from behavsel_cli.tasks.entry import UnfitCandidatesError
+from behavsel_cli.tasks.loading import Target, load_programs, ready_task
+from behavsel_cli.tasks.reference import Reference
 from behavsel_cli.tasks.task import Observer, Task
 
 _UNTIL_FIRST_TIMEOUT = Patience(most_waits=1)  # One settles the verdict.
 _REFERENCE_TIMEOUTS = 10  # The reference's limit, so that load doesn't decide which tests there are.
 _SLOWER_THAN_REFERENCE = 4  # Unless the user set a timeout, a program may be this much slower.
+_BROKEN = (Kind.LOAD, Kind.TIMEOUT, Kind.CRASH, Kind.EXIT, Kind.MEMORY)
+_STAND_IN = "candidate"  # What tests call a function whose name they do not know.
 _SHOWN = 100  # Characters of a call or a value.
 
 
@@ -45,14 +45,14 @@ class Verdict:
     tests: int
     tests_passed: int
     failure: str | None  # The first.
+    shared_process: bool  # Whether test code ran where the program could tamper with it.
+    broke: bool  # Whether it failed to load, hung, crashed, exited or ran out of memory.
 
 
 @dataclass(frozen=True)
 class Scores:
     entry: str | None
     verdicts: list[Verdict]
-    shared_process: bool  # Whether test code ran where a program could tamper with it.
-    missing_packages: dict[str, int]  # How many programs failed to import each.
     isolation: Isolation
     notices: list[str]
 
@@ -75,7 +75,9 @@ def score(target: Target, options: ScoreOptions, runner: Runner, observer: Obser
         if not all(passed):
             first = passed.index(False)
             failure = _failure(row[first], tests[first], task.harness.entry)
-        return Verdict(index, all(passed), len(tests), sum(passed), failure)
+        shared = any(outcome.shared for outcome in row)
+        broke = any(outcome.kind in _BROKEN and not right for outcome, right in zip(row, passed, strict=True))
+        return Verdict(index, all(passed), len(tests), sum(passed), failure, shared, broke)
 
     notices = (
         [f"Left out {counted(dropped, 'input')} that the reference has no answer to."] if dropped else []
@@ -85,8 +87,6 @@ def score(target: Target, options: ScoreOptions, runner: Runner, observer: Obser
     return Scores(
         entry=task.harness.entry,
         verdicts=[verdict(it.index, row) for it, row in zip(task.candidates, rows, strict=True)],
-        shared_process=any(test.checks_itself for test in tests),
-        missing_packages=missing_packages((row, 1) for row in rows),
         isolation=runner.isolation(task.harness),
         notices=task.notices + notices,
     )
@@ -94,34 +94,30 @@ def score(target: Target, options: ScoreOptions, runner: Runner, observer: Obser
 
 def _ready(target: Target, options: ScoreOptions, runner: Runner, observer: Observer) -> Task:
     """That no program fits the tests is a verdict here, and no mistake of the user's."""
+    if entry := options.entry or _tested_name(options):
+        options = replace(options, entry=entry)
+        if isinstance(target, Task) and not target.harness.entry:
+            target = replace(target, harness=replace(target.harness, entry=entry))
     try:
         return ready_task(target, options, options.sameness(), runner, observer)
-    except UsageError as error:
-        if isinstance(target, Path):
-            raise
-        bare = target if isinstance(target, Task) else _bare_task(target, options)
-        entry = bare.harness.entry or _tested_name(bare, options)
-        if not entry:
-            raise
-        without = replace(bare, candidates=[], harness=replace(bare.harness, entry=entry))
-        try:
-            task = ready_task(without, options, options.sameness(), runner, observer)
-        except UsageError:
-            raise error from None
-        return replace(task, candidates=bare.candidates)
+    except UnfitCandidatesError as error:
+        bare = target if isinstance(target, Task) else load_programs(target, options)
+        if not entry and any(definitions_of(program).functions for program in bare.programs if program.code):
+            raise  # They have functions, and nothing says which to call.
+        without = replace(bare, candidates=[], harness=replace(bare.harness, entry=entry or _STAND_IN))
+        task = ready_task(without, options, options.sameness(), runner, observer)
+        observer.notice(str(error))
+        return replace(task, candidates=bare.candidates, notices=[*task.notices, str(error)])
 
 
-def _bare_task(sources: str | Sequence[str], options: ScoreOptions) -> Task:
-    return Task(candidates_from_sources(source_strings(sources), "candidate"), [], plain_harness(options))
-
-
-def _tested_name(task: Task, options: ScoreOptions) -> str | None:
-    """The one function that the examples call. If no program has a function, any name will do."""
-    given = options.examples
-    called = called_names("\n".join(map(str, given)) if isinstance(given, list | tuple) else str(given or ""))
-    if len(names := called.difference(dir(builtins))) == 1:
-        return min(names)
-    return None if any(definitions_of(it).functions for it in task.programs if it.code) else "candidate"
+def _tested_name(options: ScoreOptions) -> str | None:
+    """The one function that the asserts call, so that no program's verdict depends on the other programs."""
+    given = options.examples or options.tests
+    text = "\n".join(map(str, given)) if isinstance(given, list | tuple) else str(given or "")
+    match list(called_names(text).difference(dir(builtins))):
+        case [name] if name != _STAND_IN and f".{name}(" not in text:
+            return name
+    return None
 
 
 def _with_answers(task: Task, runner: Runner) -> tuple[list[Case], int]:
@@ -131,24 +127,16 @@ def _with_answers(task: Task, runner: Runner) -> tuple[list[Case], int]:
         return [case for case in task.inputs if case.examples], 0
     timeout = runner.timeout(task.harness)
     asked = [replace(case, timeout=_REFERENCE_TIMEOUTS * timeout) for case in open_cases]
-    outcomes = task.run_reference(runner, asked)
+    answers = Reference(task.reference, task.harness, runner).answers(asked)
     if runner.settings.timeout is None:
         timeout = max(timeout, _SLOWER_THAN_REFERENCE * runner.slowest(task.reference.program))
     answered = {
-        case: replace(case, examples=(answer,), timeout=timeout)
-        for case, outcome in zip(open_cases, outcomes, strict=True)
-        if (answer := _answer(outcome))
+        case: replace(case, examples=(replace(answer, strict=True),), timeout=timeout)
+        for case, answer in zip(open_cases, answers, strict=True)
+        if answer
     }
     cases = (answered.get(case, case) for case in task.inputs)
     return [case for case in cases if case.examples], len(open_cases) - len(answered)
-
-
-def _answer(outcome: Outcome) -> Expectation | None:
-    if outcome.failure:
-        return Expectation(Relation.RAISES, outcome.failure.names[0]) if outcome.failure.deliberate else None
-    if type(outcome.value) is Unreadable:
-        return None
-    return Expectation(Relation.EQUALS, outcome.value, strict=True)
 
 
 def _failure(outcome: Outcome, test: Case, entry: str | None) -> str:

@@ -7,19 +7,17 @@ import selectors
 import signal
 import threading
 from collections import Counter, deque
-from collections.abc import Callable, Generator, Set
+from collections.abc import Generator, Set
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from typing import BinaryIO, NoReturn
+from typing import Any, BinaryIO, NoReturn
 
 from behavsel_cli.errors import BehavselError
-from behavsel_cli.features.batch.picking import Picker, fault_text, unrun
-from behavsel_cli.features.batch.records import BatchTask, Pick, Plan, Status
+from behavsel_cli.features.many.executors import Loader, Notice, fault_text, run_task
+from behavsel_cli.features.many.records import FinishedTask, Plan, Status
 from behavsel_cli.sandbox.pool import cores_to_pin, usable_cores
 
-_TRIES = 3
-Loader = Callable[[str], BatchTask]
-Notice = Callable[[str], None]
+_TRIES = 3  # One death may be chance, such as the kernel freeing memory. Three are the task's doing.
 
 
 @dataclass(eq=False)
@@ -30,52 +28,54 @@ class _Worker:
     replies: BinaryIO
     task: str = ""
 
-    def hang_up(self) -> None:
+    def close_pipes(self) -> None:
         with suppress(BrokenPipeError):
             self.requests.close()
         self.replies.close()
 
 
-def pick_locally(names: list[str], load: Loader, plan: Plan, notice: Notice) -> Generator[Pick, None, None]:
-    """In the order they finish. `notice` must end any thread of the caller's, since a fork follows it."""
-    jobs = plan.settings.jobs or usable_cores()
-    count = min(jobs, len(names))
-    cores = cores_to_pin(count) if count == jobs else []
-    waiting, losses = deque(names), Counter[str]()
-    with closing(_Crew(load, plan)) as crew:
-        for place in range(count):
-            hired = crew.hire(jobs // count + (place < jobs % count), set(cores[place : place + 1]))
-            crew.assign(hired, waiting.popleft())
-        while worker := crew.next_finished():
-            name = worker.task
-            try:
-                reply = pickle.load(worker.replies)  # From our own worker, never from a candidate's process.
-            except (EOFError, pickle.UnpicklingError):
-                crew.dismiss(worker)
-                losses[name] += 1
-                notice(f"A worker died while on {name}.")
-                if losses[name] < _TRIES:
-                    crew.assign(crew.hire(worker.jobs), name)
-                    continue
-                reply = unrun(load(name), plan, Status.FAULT, f"{_TRIES} workers died while on this task.")
-                worker = crew.hire(worker.jobs)
-            if isinstance(reply, BehavselError):
-                raise reply
-            if waiting:
-                crew.assign(worker, waiting.popleft())
-            yield reply
+class LocalWorkers:
+    def run(
+        self, plan: Plan[Any], names: list[str], load: Loader, notice: Notice
+    ) -> Generator[FinishedTask, None, None]:
+        """`notice` must end any thread of the caller's, since a fork follows it."""
+        jobs = plan.settings.jobs or usable_cores()
+        count = min(jobs, len(names))
+        cores = cores_to_pin(count) if count == jobs else []
+        waiting, losses = deque(names), Counter[str]()
+        with closing(_Processes(load, plan)) as workers:
+            for place in range(count):
+                share = jobs // count + (1 if place < jobs % count else 0)
+                workers.assign(workers.start(share, set(cores[place : place + 1])), waiting.popleft())
+            while worker := workers.next_finished():
+                name = worker.task
+                try:
+                    reply = pickle.load(worker.replies)  # From our own worker, never from a candidate.
+                except (EOFError, pickle.UnpicklingError):
+                    workers.stop(worker)
+                    losses[name] += 1
+                    notice(f"A worker died while on {name}.")
+                    worker = workers.start(worker.jobs)
+                    if losses[name] < _TRIES:
+                        workers.assign(worker, name)
+                        continue
+                    reply = plan.unrun(load(name), Status.FAULT, f"{_TRIES} workers died while on this task.")
+                if isinstance(reply, BehavselError):
+                    raise reply
+                if waiting:
+                    workers.assign(worker, waiting.popleft())
+                yield reply
 
 
-class _Crew:
-    def __init__(self, load: Loader, plan: Plan) -> None:
+class _Processes:
+    def __init__(self, load: Loader, plan: Plan[Any]) -> None:
         self._load, self._plan = load, plan
         self._workers: list[_Worker] = []
         self._busy = selectors.PollSelector()
         # Nothing is ever written: the workers see its end when this process goes, however it goes.
         self._lifeline, self._held = os.pipe()
-        gc.freeze()  # Or each worker's collections would copy every page of ours.
 
-    def hire(self, jobs: int, cores: Set[int] = frozenset()) -> _Worker:
+    def start(self, jobs: int, cores: Set[int] = frozenset()) -> _Worker:
         (their_requests, requests), (replies, their_replies) = os.pipe(), os.pipe()
         pid = os.fork()
         if pid == 0:
@@ -103,9 +103,9 @@ class _Crew:
         self._busy.unregister(worker.replies)
         return worker
 
-    def dismiss(self, worker: _Worker) -> None:
+    def stop(self, worker: _Worker) -> None:
         self._workers.remove(worker)
-        worker.hang_up()
+        worker.close_pipes()
         with suppress(ChildProcessError):
             os.waitpid(worker.pid, 0)
 
@@ -114,29 +114,30 @@ class _Crew:
             with suppress(ProcessLookupError):
                 os.kill(key.data.pid, signal.SIGKILL)  # Its fork servers notice, and clean up.
         for worker in self._workers:
-            worker.hang_up()
+            worker.close_pipes()
         for worker in list(self._workers):
-            self.dismiss(worker)
+            self.stop(worker)
         os.close(self._held)
         os.close(self._lifeline)
 
     def _work(self, jobs: int, requests: int, replies: int, not_ours: list[int]) -> NoReturn:
         try:
+            gc.freeze()  # Or its collections would copy every page of the parent's.
             signal.signal(signal.SIGINT, lambda *_: None)  # Candidates would inherit SIG_IGN.
             for descriptor in not_ours:
                 os.close(descriptor)
             threading.Thread(target=self._exit_with_parent, daemon=True).start()
-            picker = Picker(replace(self._plan, settings=replace(self._plan.settings, jobs=jobs)))
-            with closing(picker), open(requests, "rb") as incoming, open(replies, "wb") as outgoing:
+            behavsel = self._plan.open(**vars(replace(self._plan.settings, jobs=jobs)))
+            with behavsel, open(requests, "rb") as incoming, open(replies, "wb") as outgoing:
                 while incoming.peek(1):
-                    pickle.dump(self._reply(picker, pickle.load(incoming)), outgoing)
+                    pickle.dump(self._reply(behavsel, pickle.load(incoming)), outgoing)
                     outgoing.flush()
         finally:
             os._exit(0)
 
-    def _reply(self, picker: Picker, name: str) -> Pick | BehavselError:
+    def _reply(self, behavsel: Any, name: str) -> FinishedTask | BehavselError:
         try:
-            return picker.pick(self._load(name), self._plan)
+            return run_task(behavsel, self._plan, self._load(name))
         except BehavselError as error:
             return error
         except Exception as error:

@@ -1,4 +1,4 @@
-"""A batch's tasks, each loaded when its turn comes."""
+"""The tasks of a run, each loaded when its turn comes."""
 
 import json
 import os
@@ -8,58 +8,80 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from behavsel_cli.errors import UsageError
-from behavsel_cli.features.batch.files import SamplesFile, TaskLine, TasksFile, task_folders
-from behavsel_cli.features.batch.picking import fault_text
-from behavsel_cli.features.batch.records import BatchTask, Plan, TaskId
+from behavsel_cli.features.many.executors import fault_text
+from behavsel_cli.features.many.fields import FieldNames
+from behavsel_cli.features.many.files import Samples, TaskRow, Tasks, task_folders
+from behavsel_cli.features.many.options import ManyOptions, Rows
+from behavsel_cli.features.many.records import PendingTask, Plan, TaskId
+from behavsel_cli.features.many.rows import name_of, path_of
 from behavsel_cli.inputs.reading.folders import list_folder, listed
-from behavsel_cli.model.programs import Candidate, Program
+from behavsel_cli.inputs.reading.text import read_text
+from behavsel_cli.model.programs import Candidate, Completion, Program
 from behavsel_cli.tasks.candidates import DEFAULT_GLOB, load_candidates
-from behavsel_cli.tasks.loading import DEFAULT_INPUTS, load_task
+from behavsel_cli.tasks.loading import DEFAULT_INPUTS, load_programs, load_task, plain_harness, source_of
 from behavsel_cli.tasks.options import Sources
 from behavsel_cli.tasks.task import Task
 from behavsel_cli.version import __version__
 
-_PER_TASK = ("inputs", "examples", "guesses", "reference")
+_PER_TASK = ("inputs", "examples", "guesses", "reference", "tests", "statement")
+_HOOKS = ("generator", "validator", "checker")  # A file in each task folder, or else one for all tasks.
 _NUMBERED_GLOB = "[0-9]*.py"
 
 
 class Catalogue:
-    """`ids` has every task by name, in the output's order: the tasks file's, then the samples'."""
+    """`ids` has every task by name, in the output's order: the tasks file's, then the samples'.
 
-    def __init__(self, samples: Path, tasks: Path | None, plan: Plan) -> None:
-        self._sources, self._plan = plan.options, plan
-        self._options = _options_text(plan)
-        self._tasks = TasksFile(tasks, with_references=plan.options.ask > 0) if tasks else None
-        self._folders = task_folders(samples, self._tasks) if samples.is_dir() else {}
-        self._check_options(samples)
-        self._samples = None if self._folders else SamplesFile(samples)
+    `plan` is the given one with no file left to read, as the workers get it.
+    """
+
+    def __init__(self, samples: Rows, options: ManyOptions, plan: Plan[Any]) -> None:
+        names, root = FieldNames(options.field), path_of(samples)
+        tasks = None if options.tasks is None else Tasks.read(options.tasks, names, plan.kept)
+        self._folders = task_folders(root, tasks) if root and root.is_dir() else {}
+        self._sources: Sources = plan.options
+        self._in_folders = self._names_in_folders(name_of(samples, "samples"))
+        options_left = replace(plan.options, **dict.fromkeys(self._in_folders))
+        self._harness = plain_harness(options_left)
+        texts = {name: source_of(path) or "\n" for name, path in options_left.files().items()}
+        self.plan = replace(plan, options=replace(options_left, **texts, data=self._harness.data))
+        self._options = _options_text(self.plan)
+        self._samples = None if self._folders else Samples(samples, names, tasks, plan.kept)
+        self._tasks = self._samples.tasks if self._samples else tasks
+        names.check_all_seen()
         sampled = self._samples.ids if self._samples else {name: name for name in self._folders}
-        if self._tasks is None and self._samples and self._samples.has_completions:
-            raise UsageError(f"{samples}: a 'completion' follows its task's prompt. Give --tasks FILE.")
-        if self._tasks and sampled.keys().isdisjoint(self._tasks.ids):
+        if tasks and sampled.keys().isdisjoint(tasks.ids):
             raise UsageError(
-                f"{samples} and {tasks} have no task in common: the first has {next(iter(sampled))}, "
-                f"the second {next(iter(self._tasks.ids))}. Give the tasks that the samples were made for."
+                f"{name_of(samples, 'samples')} and {tasks.name} have no task in common: the first has "
+                f"{next(iter(sampled))}, the second {next(iter(tasks.ids))}. "
+                "Give the tasks that the samples were made for."
             )
-        known = self._tasks.ids if self._tasks else {}
+        known = tasks.ids if tasks else {}
         self.ids: dict[str, TaskId] = known | {name: it for name, it in sampled.items() if name not in known}
 
-    def _check_options(self, samples: Path) -> None:
+    def _names_in_folders(self, samples: str) -> dict[str, Path]:
+        """The options that name a file in each task folder."""
         if self._sources.glob and not self._folders:
             raise UsageError(f"--glob chooses files in task folders, and {samples} is not a folder.")
+        files = self._sources.files()
+        found = {
+            option: files[option]
+            for option in (*_PER_TASK, *_HOOKS)
+            if option in files and self._any_folder_has(files[option])
+        }
         for option in _PER_TASK:
-            name = getattr(self._sources, option)
-            if name and not self._folders:
+            if (name := getattr(self._sources, option)) and not self._folders:
                 raise UsageError(
                     f"--{option} names a file in each task folder. With a samples file, "
                     f"give each task's '{option}' in --tasks."
                 )
-            if name and not self._any_folder_has(name):
+            if name and option not in found:
                 raise UsageError(
                     f"--{option} {name}: no task folder in {samples} has it. Give its name inside them."
                 )
+        return found
 
     def _any_folder_has(self, name: Path | str) -> bool:
         return any(os.path.exists(folder / name) for folder in self._folders.values())
@@ -67,11 +89,9 @@ class Catalogue:
     def notices(self) -> Iterator[str]:
         """About what the user may expect to be used, and is not."""
         for option in ("examples", "guesses"):
-            if not getattr(self._sources, option) and self._any_folder_has(f"{option}.txt"):
+            if option not in self._in_folders and self._any_folder_has(f"{option}.txt"):
                 yield f"The folders' {option}.txt is not used. To use it, give --{option} {option}.txt."
-        answerable = self._sources.reference or (self._tasks and self._tasks.has_references)
-        if self._plan.options.ask and not answerable:
-            yield "No task has a reference, and a batch never prompts, so --ask asks nothing."
+        yield from self.plan.notices({*self._in_folders, *(self._tasks.field_names if self._tasks else ())})
 
     def matching(self, patterns: list[str]) -> list[str]:
         """All the tasks, if there is no pattern."""
@@ -83,46 +103,35 @@ class Catalogue:
             chosen.update(found)
         return [name for name in self.ids if name in chosen or not patterns]
 
-    def load(self, name: str) -> BatchTask:
-        fields, place, problem = self._tasks.line(name) if self._tasks else TaskLine({}, name)
-        samples: list[str] | Task = []
+    def load(self, name: str) -> PendingTask:
+        fields, place, problem = self._tasks.row(name) if self._tasks else TaskRow({}, name)
+        samples: list[str | Completion] | Task = []
         content: object = ()
         our_fault = False
-        prompt = fields.pop("prompt", "")
-        statement = fields.pop("statement", prompt)
-        if statement and self._plan.statements:
-            fields["statement"] = statement
         if self._samples:
-            content = samples = self._samples.sources(name, prompt)
+            content = samples = self._samples.of_task(name, fields.get("prompt", ""))
             problem = problem or self._samples.problems.get(name, "")
         elif name in self._folders:
             folder = self._folders[name]
             try:
                 sources = self._sources_in(folder, fields.get("entry_point"))
-                samples = _portable(load_task(folder, sources))
+                samples, texts = _read_folder(folder, sources)
+                fields |= texts
                 content = _folder_content(samples, folder, sources)
             except UsageError as error:
                 samples, problem = self._bare_candidates(folder), problem or str(error)
             except Exception as error:
                 samples, problem, our_fault = self._bare_candidates(folder), fault_text(error), True
-        described = json.dumps([self._options, name, fields, content, bool(problem)])
+        described = json.dumps([self._options, name, fields, content, bool(problem)], default=repr)
         digest = sha256(described.encode()).hexdigest()[:32]
-        return BatchTask(self.ids[name], digest, samples, fields, place, problem, our_fault)
+        return PendingTask(self.ids[name], digest, samples, fields, place, problem, our_fault)
 
     def _sources_in(self, folder: Path, entry: str | None = None) -> Sources:
-        def own(name: object) -> Path | None:
-            return folder / name if isinstance(name, Path) and (folder / name).exists() else None
-
-        given = self._sources
-        return replace(
-            given,
-            inputs=own(given.inputs),
-            examples=own(given.examples),
-            guesses=own(given.guesses),
-            reference=own(given.reference),
-            entry=given.entry or entry,
-            glob=self._glob_for(folder),
-        )
+        own: dict[str, Any] = {
+            option: folder / name if (folder / name).exists() else None
+            for option, name in self._in_folders.items()
+        }
+        return replace(self._sources, **own, entry=self._sources.entry or entry, glob=self._glob_for(folder))
 
     def _glob_for(self, folder: Path) -> str:
         """EvalPlus names a task's samples 0.py, 1.py and so on."""
@@ -133,7 +142,7 @@ class Catalogue:
         usual = any(fnmatchcase(name, DEFAULT_GLOB) for name in names)
         return _NUMBERED_GLOB if numbered and not usual else DEFAULT_GLOB
 
-    def _bare_candidates(self, folder: Path) -> list[str] | Task:
+    def _bare_candidates(self, folder: Path) -> list[str | Completion] | Task:
         """So that a task that can't be run still has a program to show."""
         try:
             sources = self._sources_in(folder)
@@ -141,25 +150,38 @@ class Catalogue:
             candidates = load_candidates(folder, self._glob_for(folder), hidden)
         except Exception:
             return []  # The reason is already in its message.
-        return _portable(Task(candidates, [], self._plan.harness))
+        return _portable(Task(candidates, [], self._harness))
 
 
-def _options_text(plan: Plan) -> str:
+def _options_text(plan: Plan[Any]) -> str:
     """Every option that can change a result. Where tasks run, and how many at once, can't."""
     data = [
         (str(path), path.stat().st_size, path.stat().st_mtime_ns)
-        for folder in plan.harness.data
+        for folder in plan.options.data_folders
         for path in sorted(folder.rglob("*"))
         if os.path.isfile(path)
     ]
-    options = (
-        __version__,
-        plan.harness,
-        replace(plan.options, min_agreement=0),
-        replace(plan.settings, jobs=None),
-        data,
-    )
+    settings = replace(plan.settings, jobs=None)
+    options = __version__, replace(plan, settings=settings, open=object), data
     return sha256(ascii(options).encode()).hexdigest()
+
+
+def _read_folder(folder: Path, sources: Sources) -> tuple[Task, dict[str, str]]:
+    """The task with the cases that its files list, and the text of the files that a worker reads or runs."""
+    files = sources.files()
+    texts = {
+        option: read_text(path) if option == "statement" else source_of(path)
+        for option, path in files.items()
+        if option in (*_HOOKS, "statement", "tests") or (option == "inputs" and path.suffix == ".py")
+    }
+    task = load_programs(folder, sources)
+    left_out: dict[str, Any] = dict.fromkeys((*_HOOKS, *texts))
+    listing = replace(sources, **left_out)
+    if "inputs" not in files and (folder / DEFAULT_INPUTS).exists():
+        listing = replace(listing, inputs=folder / DEFAULT_INPUTS)
+    if listing.inputs or listing.examples or listing.guesses or listing.reference:
+        task = load_task(task, listing)
+    return _portable(task), texts
 
 
 def _folder_content(task: Task, folder: Path, sources: Sources) -> object:

@@ -1,19 +1,17 @@
-"""Runs tasks on a Dask cluster. Each worker thread picks as a local worker does, in the same sandbox."""
+"""Runs tasks on a Dask cluster. Each worker thread does what a local worker does, in the same sandbox."""
 
-import logging
 import sys
 import threading
 import time
 from collections.abc import Generator, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from behavsel_cli.errors import BehavselError, UsageError
-from behavsel_cli.features.batch.picking import Picker, unrun
-from behavsel_cli.features.batch.records import BatchTask, Pick, Plan, Status
-from behavsel_cli.features.batch.workers import Loader, Notice
+from behavsel_cli.features.many.executors import Loader, Notice, run_task
+from behavsel_cli.features.many.records import FinishedTask, PendingTask, Plan, Status
 from behavsel_cli.version import __version__
 
 _CONNECT_SECONDS = 10
@@ -21,40 +19,43 @@ _RECOUNT_SECONDS = 2  # Workers may join or leave at any time.
 _TASKS_PER_THREAD = 3
 _SAME_INSTALL = f'Install behavsel {__version__} with the "dask" extra for the scheduler and every worker.'
 
-# On a worker: the pickers that no thread is using.
-_idle: list[Picker] = []
+# On a worker: each `Behavsel` that no thread is using, with its servers still warm.
+_idle: list[Any] = []
 _idle_lock = threading.Lock()
 
 
-def pick_on_cluster(
-    address: str, names: list[str], load: Loader, plan: Plan, notice: Notice
-) -> Generator[Pick, None, None]:
-    """In the order they finish. Dask gives a lost worker's tasks to the others."""
-    from distributed import KilledWorker
+@dataclass(frozen=True)
+class DaskCluster:
+    address: str
 
-    plan = replace(plan, settings=replace(plan.settings, jobs=plan.settings.jobs or 1))
-    with _connected(address) as client:
-        try:
-            for future, item in _finished(client, map(load, names), plan, notice):
-                try:
-                    yield future.result()
-                except KilledWorker:
-                    yield unrun(item, plan, Status.FAULT, "Several workers died while on this task.")
-        except (CancelledError, OSError):
-            raise BehavselError(
-                f"The scheduler at {address} was lost. Once it is back, the same command will continue."
-            ) from None
-        except BehavselError:
-            raise
-        except Exception as error:
-            raise BehavselError(f"The cluster could not run a task: {error}. {_SAME_INSTALL}") from error
+    def run(
+        self, plan: Plan[Any], names: list[str], load: Loader, notice: Notice
+    ) -> Generator[FinishedTask, None, None]:
+        from distributed import KilledWorker
+
+        plan = replace(plan, settings=replace(plan.settings, jobs=plan.settings.jobs or 1))
+        with _connected(self.address) as client:
+            try:
+                for future, item in _finished(client, map(load, names), plan, notice):
+                    try:
+                        yield future.result()
+                    except KilledWorker:
+                        yield plan.unrun(item, Status.FAULT, "Several workers died while on this task.")
+            except (CancelledError, OSError):
+                raise BehavselError(
+                    f"The scheduler at {self.address} was lost. "
+                    "Once it is back, the same command will continue."
+                ) from None
+            except BehavselError:
+                raise
+            except Exception as error:
+                raise BehavselError(f"The cluster could not run a task: {error}. {_SAME_INSTALL}") from error
 
 
 @contextmanager
 def _connected(address: str) -> Iterator[Any]:
     import distributed
 
-    logging.disable()  # Dask logs tracebacks for what we explain.
     connect: Any = distributed.Client
     try:
         client = connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -74,12 +75,12 @@ def _connected(address: str) -> Iterator[Any]:
 
 
 def _finished(
-    client: Any, items: Iterator[BatchTask], plan: Plan, notice: Notice
-) -> Iterator[tuple[Any, BatchTask]]:
+    client: Any, items: Iterator[PendingTask], plan: Plan[Any], notice: Notice
+) -> Iterator[tuple[Any, PendingTask]]:
     """Keeps a few tasks in flight for each thread of the cluster."""
     from queue import Empty, SimpleQueue
 
-    flying: dict[Any, BatchTask] = {}
+    flying: dict[Any, PendingTask] = {}
     done: SimpleQueue[Any] = SimpleQueue()
     threads, counted_at = -1, -float("inf")
     while True:
@@ -91,7 +92,7 @@ def _finished(
                 notice("The cluster has no workers. Waiting for one: start it with `dask worker ADDRESS`.")
         while len(flying) < max(threads, 1) * _TASKS_PER_THREAD and (item := next(items, None)):
             parcel = _Parcel(item, plan)
-            future = client.submit(_pick_on_worker, parcel, pure=False)
+            future = client.submit(_run_on_worker, parcel, pure=False)
             future.add_done_callback(done.put)
             flying[future] = item
         if not flying:
@@ -107,36 +108,36 @@ def _finished(
 class _Parcel:
     """Opaque to Dask, which would search a list or a dataclass for tasks and rebuild it."""
 
-    def __init__(self, item: BatchTask, plan: Plan) -> None:
+    def __init__(self, item: PendingTask, plan: Plan[Any]) -> None:
         self.item, self.plan = item, plan
         self.version, self.longest_integer = __version__, sys.get_int_max_str_digits()
 
 
-def _pick_on_worker(parcel: _Parcel) -> Pick:
+def _run_on_worker(parcel: _Parcel) -> FinishedTask:
     if parcel.version != __version__:
         raise BehavselError(f"A Dask worker has behavsel {__version__}. Install {parcel.version} there too.")
     sys.set_int_max_str_digits(parcel.longest_integer)
-    for folder in parcel.plan.harness.data:
+    for folder in parcel.plan.options.data_folders:
         if not folder.is_dir():
             raise UsageError(f"--data {folder}: a Dask worker has no such folder. Copy it to the same path.")
-    picker = _borrow(parcel.plan)
+    behavsel = _borrow(parcel.plan)
     try:
-        pick = picker.pick(parcel.item, parcel.plan)
+        finished = run_task(behavsel, parcel.plan, parcel.item)
     except BaseException:
-        picker.close()
+        behavsel.close()
         raise
     with _idle_lock:
-        _idle.append(picker)
-    return pick
+        _idle.append(behavsel)
+    return finished
 
 
-def _borrow(plan: Plan) -> Picker:
+def _borrow(plan: Plan[Any]) -> Any:
     with _idle_lock:
-        picker = _idle.pop() if _idle else Picker(plan)
-    if picker.settings == plan.settings:
-        return picker
-    picker.close()
-    return Picker(plan)
+        behavsel = _idle.pop() if _idle else plan.open(**vars(plan.settings))
+    if behavsel.settings == plan.settings:
+        return behavsel
+    behavsel.close()
+    return plan.open(**vars(plan.settings))
 
 
 def _close_idle() -> None:

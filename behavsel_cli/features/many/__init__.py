@@ -1,0 +1,1 @@
+"""What `batch` and `score` share: reading many tasks, running them on workers, and continuing."""
