@@ -3,6 +3,9 @@
 from importlib.util import find_spec
 
 
+ON_WINDOWS = "behavsel needs Linux. On Windows, install WSL 2 (`wsl --install`), and run behavsel inside it."
+
+
 class BehavselError(Exception):
     """behavsel itself failed. Never a candidate's result."""
 

@@ -16,6 +16,11 @@ def _open_closed_streams() -> None:
 
 
 def main() -> None:
+    if sys.platform == "win32" or not hasattr(os, "fork"):
+        from behavsel_cli.errors import ON_WINDOWS
+
+        print(f"Error: {ON_WINDOWS}", file=sys.stderr)
+        sys.exit(3)
     sys.set_int_max_str_digits(_LONGEST_INTEGER)
     gc.set_threshold(50_000, 20, 100)  # Runs make many small records and few cycles.
     _open_closed_streams()
