@@ -1,13 +1,16 @@
-"""Runs a program as `__main__`, as `python` would: once per process, on real descriptors."""
+"""Runs a program as `__main__`, as `python` would: in a process of its own, on real descriptors."""
 
 from __future__ import annotations
 
 import atexit
 import gc
+import io
 import os
 import sys
+from binascii import b2a_base64
 
 from .caller import Caller
+from .sharing import PRINTED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,6 +43,27 @@ class StdinCaller(Caller):
             write(self.failure(failure))
         vars(self.module).clear()  # Closes, and so flushes, files that the program opened on its output.
         gc.collect()
+
+    def run_in_turn(self, code: CodeType, start: int, stop: int, write: Write, steps: memoryview) -> None:
+        """A harmless program can't tell streams in memory from real ones."""
+        output = _Kept()
+        sys.stdin = io.TextIOWrapper(io.BufferedReader(io.BytesIO(self.calls[start])), "utf-8")
+        sys.stdout = io.TextIOWrapper(output, "utf-8")
+        sys.stderr = io.TextIOWrapper(io.BytesIO(), "utf-8", "backslashreplace")
+        failure = None
+        try:
+            exec(code, vars(self.module))
+        except BaseException as error:
+            failure = None if _is_clean_exit(error) else self.failure(error)
+        sys.stdout.close()
+        write(failure or PRINTED + b2a_base64(output.content))
+
+
+class _Kept(io.BytesIO):
+    def close(self) -> None:
+        if not self.closed:
+            self.content = self.getvalue()
+        super().close()
 
 
 def connect_streams(given: bytes, pipe: int) -> None:
