@@ -1,5 +1,6 @@
 """Programs, and what they are run with."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
@@ -51,6 +52,13 @@ class Program:
             return self.standalone
         placed = dict(zip(self.lines, self.source.split("\n"), strict=False))
         return "".join(placed.get(line, "") + "\n" for line in range(1, max(self.lines) + 1))
+
+    def with_lines(self, kept: Sequence[int]) -> "Program":
+        """Only these lines of the source."""
+        texts = self.source.split("\n")
+        source = "\n".join(texts[line - 1] for line in kept)
+        source = source if self.adapter else source.rstrip() + "\n"
+        return replace(self, source=source, lines=tuple(map(self.line_in_file, kept)))
 
     def renumbered(self, row: Row) -> Row:
         """The program's outcomes, with their errors at the lines of the user's file."""

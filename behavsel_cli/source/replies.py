@@ -1,122 +1,172 @@
-"""Takes the program out of a model's Markdown reply.
-
-Replies are often not valid Markdown (fences open mid-sentence, or close what was never opened), so a
-CommonMark parser would lose them.
-"""
+"""Takes the program out of a model's reply: the last whole one, with what it needs from other blocks."""
 
 import ast
 import re
-from dataclasses import dataclass, field
 from functools import cached_property
 
+from behavsel_cli.model.programs import Program
+from behavsel_cli.source.blocks import Block, answer_in, bare_blocks, fenced_blocks
 from behavsel_cli.source.definitions import is_demo_name
-from behavsel_cli.source.syntax import FunctionNode, parse
+from behavsel_cli.source.demos import is_definition, needed_by
+from behavsel_cli.source.names import Definition, Import, bound_names, line_range, missing_names
 
-_OPENING = re.compile(
-    r"(?P<before>[^`~]*)(?P<fence>`{3,}+|~{3,}+)[ \t]*+(?P<label>[\w+#.-]*+)(?P<rest>[^`]*)"
-)
-_PYTHON_LABEL = re.compile(r"(i?python|py)[\d.]*|", re.IGNORECASE)
-_STARTS_AS_CODE = re.compile(
-    r"(?:[ \t]*(?:#.*)?\n)*+"
-    r"(?:(?:async +)?def \w|class \w+ *[(:]|import \w|from \S+ import |@\w|\"{3}|'{3}|[\w, ]+=|\w+\()"
-)
-_DEFINITION = re.compile(r"^[ \t]*(?:async +)?(?:def|class) \w", re.MULTILINE)
-_CODE_INDENT = 4  # A fence indented this much past its opener is inside the code, as in a docstring.
+_DEFINED = re.compile(r"^[ \t]*(?:async +)?(?:def|class) (\w+)", re.MULTILINE)
+_READS = re.compile(r"\b(?:input\(|stdin\b|open\(0|fileinput\b|os\.read\(0)")
+_PRINTS = re.compile(r"\b(?:print\(|stdout\b|os\.write\(1)")
+_SNIPPET_RATIO = 3  # A script this many times shorter than another block illustrates it, and is no rewrite.
+_MOST_BLOCKS = 100  # The last ones. Each is compared with all the others.
 
 
-@dataclass
-class _Block:
-    start: int  # Lines before it in the reply.
-    fence: str = "```"
-    label: str = ""
-    indent: int = 0
-    lines: list[str] = field(default_factory=list)
+class _Part:
+    """A block, and what it does."""
 
-    @cached_property
-    def code(self) -> str:
-        margin = next((_indent(line) for line in self.lines if line.strip()), 0)
-        return "\n".join(line[min(margin, _indent(line)) :] for line in self.lines)
+    def __init__(self, block: Block) -> None:
+        self.block, self.code, self.statements = block, block.code, block.statements
+        self.bound = bound_names(self.statements)
+        self.definitions = [it for it in self.statements if is_definition(it) and not _is_sketch(it)]
+        self.defined = bound_names(self.definitions)
+        self.acts = any(map(_acts, self.statements))
+        self.texts = {line.strip() for line in block.lines} - {""}
 
     @cached_property
-    def statements(self) -> list[ast.stmt]:
-        try:
-            return parse(self.code)
-        except SyntaxError:
-            return []
+    def missing(self) -> set[str]:
+        return missing_names(self.statements)
 
     @property
-    def defines_something(self) -> bool:
-        for statement in self.statements:
-            match statement:
-                case ast.Assign(value=ast.Lambda()):
-                    return True
-                case _ if isinstance(statement, FunctionNode | ast.ClassDef):
-                    if not is_demo_name(statement.name):
-                        return True
-        return False
-
-    @property
-    def only_sets_up(self) -> bool:
-        setup = ast.Import | ast.ImportFrom | ast.Assign | ast.AnnAssign
-        return bool(self.label and self.statements) and all(isinstance(s, setup) for s in self.statements)
+    def is_code(self) -> bool:
+        """Sample output, and verdicts such as `OK`, parse as Python too."""
+        if self.statements:
+            return self.acts or any(
+                isinstance(it, Definition | Import | ast.Assign) for it in self.statements
+            )
+        return bool(self.block.label or self.block.starts_as_code or _DEFINED.search(self.code))
 
 
-def has_fence(text: str) -> bool:
-    return "```" in text or "~~~" in text
+Chosen = dict[_Part, set[ast.stmt]]
+
+
+def program_in(reply: str, script: bool = False) -> Program | None:
+    """None if the reply's answer holds no Python. A `script` need not define or read anything to be whole."""
+    answer = answer_in(reply)
+    fenced = fenced_blocks(answer)
+    parts = _parts([block for block in fenced if block.is_python])
+    if not (script and parts) and not any(_DEFINED.search(it.code) or _READS.search(it.code) for it in parts):
+        parts = _parts([*(part.block for part in parts), *bare_blocks(answer, fenced)])
+    if not parts:
+        return None
+    chosen = _whole_script(parts, script) or _definitions(parts)
+    if not chosen:  # Broken code, whose error should show at its own line.
+        longest = max(
+            parts, key=lambda it: (bool(_DEFINED.search(it.code)), bool(it.block.label), len(it.code))
+        )
+        chosen = {longest: set(longest.statements)}
+    return _joined(chosen)
 
 
 def extract_code(reply: str) -> str | None:
-    """The reply's code, each line at the number it has in the reply. None if it has no fenced Python."""
-    blocks = [b for b in _blocks(reply) if _PYTHON_LABEL.fullmatch(b.label) and b.code.strip()]
-    if not blocks:
+    """The script that a reply ends on, if it has one."""
+    program = program_in(reply, script=True)
+    return program and program.source
+
+
+def _parts(blocks: list[Block]) -> list[_Part]:
+    """Without sample output, excerpts of earlier blocks, and usage that imports the answer."""
+    parts: list[_Part] = []
+    for part in map(_Part, sorted(blocks, key=lambda block: block.start)[-_MOST_BLOCKS:]):
+        imported = bound_names(it for it in part.statements if isinstance(it, ast.ImportFrom))
+        is_usage = not part.defined and any(imported & earlier.defined for earlier in parts)
+        is_excerpt = any(part.texts < it.texts and (part.missing or it.acts > part.acts) for it in parts)
+        if part.is_code and not is_usage and not is_excerpt:
+            parts.append(part)
+    return parts
+
+
+def _whole_script(parts: list[_Part], any_script: bool) -> Chosen | None:
+    """The last that reads standard input and prints; or where no function is the answer, the last of all."""
+    acting = [part for part in reversed(parts) if part.acts]
+    for part in acting:
+        chosen = _supplied({part: set(part.statements)}, parts)
+        code = _joined(chosen).source
+        if _READS.search(code) and _PRINTS.search(code):
+            # It may be a demo of a function, which a later block can still replace.
+            others = parts[parts.index(part) + 1 :] if len(chosen) == 1 else parts
+            return _supplied(_latest_definitions(others) | {part: set(part.statements)}, parts)
+    if any(_DEFINED.search(part.code) for part in parts) and not any_script:
         return None
-    lines: list[str] = []
-    for block in _program_blocks(blocks):
-        lines += [""] * (block.start - len(lines)) + block.code.split("\n")
-    return "\n".join(lines) + "\n"
+    longest = max(len(part.code) for part in parts)
+    for part in acting:
+        if len(part.code) * _SNIPPET_RATIO > longest:
+            chosen = _supplied({part: set(part.statements)}, parts)
+            if not any(other.acts for other in chosen if other is not part):
+                return chosen
+    return None
 
 
-def _program_blocks(blocks: list[_Block]) -> list[_Block]:
-    """Leaves out usage, tests and sample output. Of two versions of a function, the later one wins."""
-    defining = [block for block in blocks if block.defines_something]
-    if not defining:  # A whole script, or broken code whose error should show at its own line.
-        return [max(blocks, key=lambda b: (bool(_DEFINITION.search(b.code)), bool(b.label), len(b.code)))]
-    return [b for b in blocks if b.defines_something or (b.only_sets_up and b.start < defining[-1].start)]
-
-
-def _blocks(reply: str) -> list[_Block]:
-    reply = reply.replace("\r\n", "\n")
-    thoughts, _, answer = reply.rpartition("</think>")
-    if has_fence(answer):  # Drafts in a model's reasoning are not its answer.
-        reply = "\n" * thoughts.count("\n") + answer
-    # A completion continues a block that the prompt opened, so only the closing fence is there.
-    unopened = _Block(0, label="python") if _STARTS_AS_CODE.match(reply) else None
-    blocks, block, open_quotes = [], unopened, 0
-    for number, line in enumerate(reply.split("\n"), 1):
-        if block is None:
-            block = _opened_by(line, number)
-            continue
-        if block is unopened:
-            open_quotes += line.count('"""') + line.count("'''")
-        in_docstring = block is unopened and open_quotes % 2 == 1
-        code, fence, after = line.partition(block.fence)
-        stands_alone = not code.strip() and _indent(line) < block.indent + _CODE_INDENT
-        ends_code_line = code.strip() and "#" not in code and not after.strip()
-        if in_docstring or not (fence and (stands_alone or ends_code_line)):
-            block.lines.append(line)
-            continue
-        block.lines.append(code.rstrip())
-        blocks.append(block)
-        block = _opened_by(line, number) if after[:1].isalpha() else None
-    return [*blocks, block] if block and block is not unopened else blocks
-
-
-def _opened_by(line: str, number: int) -> _Block | None:
-    opening = _OPENING.fullmatch(line)
-    if not opening or (opening["before"].strip() and opening["rest"].strip()):
+def _definitions(parts: list[_Part]) -> Chosen | None:
+    """The last block that defines something, and other blocks' definitions that it does not replace."""
+    chosen = _latest_definitions(parts)
+    if not chosen:
         return None
-    return _Block(number, opening["fence"], opening["label"], _indent(line))
+    last = next(part for part in reversed(parts) if part in chosen)
+    chosen[last] = set(last.statements)
+    known = {name for part in parts if part.statements for name in _DEFINED.findall(part.code)}
+    for part in parts[parts.index(last) + 1 :]:
+        names = _DEFINED.findall(part.code)
+        if not part.statements and any(name not in known and not is_demo_name(name) for name in names[:1]):
+            chosen[part] = set()  # It may be the answer itself, with an error to report.
+    return _supplied(chosen, parts)
 
 
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip(" \t"))
+def _latest_definitions(parts: list[_Part]) -> Chosen:
+    chosen: Chosen = {}
+    replaced: set[str] = set()
+    for part in reversed(parts):
+        if roots := [it for it in part.definitions if replaced.isdisjoint(bound_names([it]))]:
+            current = [it for it in part.statements if it in roots or it not in part.definitions]
+            chosen[part] = needed_by(roots, current)
+        replaced |= part.defined
+    return chosen
+
+
+def _supplied(chosen: Chosen, parts: list[_Part]) -> Chosen:
+    """With the statements of other blocks that prepare the names that it lacks."""
+    chosen, sought = dict(chosen), set[str]()
+    while missing := missing_names([it for kept in chosen.values() for it in kept]) - sought:
+        sought |= missing
+        for part in reversed(parts):
+            if found := missing & part.bound:
+                have = bound_names(it for kept in chosen.values() for it in kept)
+                others = [it for it in part.statements if have.isdisjoint(bound_names([it]))]
+                chosen[part] = chosen.get(part, set()) | needed_by((), others, found)
+                missing -= found
+    return chosen
+
+
+def _joined(chosen: Chosen) -> Program:
+    texts: list[str] = []
+    numbers: list[int] = []
+    for part in sorted(chosen, key=lambda part: part.block.start):
+        lines = part.code.rstrip().split("\n")
+        kept = set(range(1, len(lines) + 1))
+        if len(chosen[part]) < len(part.statements):
+            kept = kept.intersection(line for it in chosen[part] for line in line_range(it))
+        for at in sorted(kept):
+            if texts or lines[at - 1].strip():
+                texts.append(lines[at - 1])
+                numbers.append(part.block.start + at)
+    return Program("\n".join(texts) + "\n", lines=tuple(numbers))
+
+
+def _acts(statement: ast.stmt) -> bool:
+    calls = (node for node in ast.walk(statement) if isinstance(node, ast.Call))
+    return not isinstance(statement, Definition) and not is_definition(statement) and any(calls)
+
+
+def _is_sketch(statement: ast.stmt) -> bool:
+    """A method without its class, or a function that trails off with `...`."""
+    match statement:
+        case ast.FunctionDef(args=ast.arguments(args=[ast.arg("self"), *_])):
+            return True
+        case ast.FunctionDef(body=[*_, ast.Expr(ast.Constant(value))]):
+            return value is Ellipsis
+    return False

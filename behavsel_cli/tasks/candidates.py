@@ -11,7 +11,7 @@ from behavsel_cli.errors import UsageError
 from behavsel_cli.inputs.reading.folders import file_identities, list_folder, listed, natural_key
 from behavsel_cli.inputs.reading.text import FileError, read_source
 from behavsel_cli.model.programs import Candidate, Completion, Program
-from behavsel_cli.source.replies import extract_code, has_fence
+from behavsel_cli.source.blocks import is_wrapped
 
 __all__ = ["DEFAULT_GLOB", "candidates_from_sources", "load_candidate", "load_candidates", "natural_key"]
 
@@ -23,14 +23,11 @@ class _Pool:
     """Makes candidates, giving those with one text one Program."""
 
     def __init__(self) -> None:
-        self._programs: dict[str, tuple[Program, bool]] = {}
+        self._programs: dict[str | Completion, tuple[Program, bool]] = {}
 
-    def from_source(self, index: int, path: str, source: str) -> Candidate:
+    def from_source(self, index: int, path: str, source: str | Completion) -> Candidate:
         if source not in self._programs:
-            program = Program(source)
-            # The fence is looked for first, so that plain source is not compiled before it is needed.
-            code = extract_code(source) if has_fence(source) and program.code is None else None
-            self._programs[source] = (program, False) if code is None else (Program(code), True)
+            self._programs[source] = _program(source)
         return Candidate(index, path, *self._programs[source])
 
     def from_file(self, index: int, path: Path) -> Candidate:
@@ -38,6 +35,24 @@ class _Pool:
             return self.from_source(index, str(path), read_source(path))
         except FileError as error:
             return _unreadable(index, path, error.cause)
+
+
+def _program(sample: str | Completion) -> tuple[Program, bool]:
+    """And whether it was taken out of a reply."""
+    text = sample if isinstance(sample, str) else sample.prompt + sample.text
+    text = text.removeprefix("\N{BYTE ORDER MARK}")
+    written = Program(re.sub(r"\r(?!\n)", "\n", text) if "\r" in text else text)
+    if written.code and not is_wrapped(text):
+        return written, False
+    from behavsel_cli.source.completions import mended
+    from behavsel_cli.source.replies import program_in
+
+    if isinstance(sample, Completion) and (source := mended(*sample)):
+        return Program(source), True
+    taken = program_in(text)
+    if taken is None or (taken.code is None and taken.source.split() == text.split()):
+        return written, False
+    return taken, True
 
 
 def load_candidates(
@@ -87,10 +102,7 @@ def load_candidate(path: Path) -> Candidate:
 
 def candidates_from_sources(sources: Sequence[str | Completion], label: str) -> list[Candidate]:
     pool = _Pool()
-    return [
-        pool.from_source(index, f"{label}[{index}]", "".join(source).removeprefix("\N{BYTE ORDER MARK}"))
-        for index, source in enumerate(sources)
-    ]
+    return [pool.from_source(index, f"{label}[{index}]", source) for index, source in enumerate(sources)]
 
 
 def _unreadable(index: int, path: Path, cause: str) -> Candidate:

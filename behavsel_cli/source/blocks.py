@@ -1,0 +1,167 @@
+"""Finds the blocks of code in a model's reply, fenced or amid prose.
+
+Replies are often not valid Markdown (fences open mid-sentence, or close what was never opened), so a
+CommonMark parser would lose them.
+"""
+
+import ast
+import keyword
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from behavsel_cli.source.syntax import parse
+
+_OPENING = re.compile(
+    r"(?P<before>[^`~]*)(?P<fence>`{3,}+|~{3,}+)[ \t]*+(?P<label>[\w+#.-]*+)(?P<rest>[^`]*)"
+)
+_PYTHON_LABEL = re.compile(r"(i?python|py)[\d.]*|", re.IGNORECASE)
+_STARTS_AS_CODE = re.compile(
+    r"(?:[ \t]*+(?:#.*)?\n)*+"
+    r"(?:(?:async +)?def \w|class \w+ *[(:]|import \w|from \S+ import |@\w|\"{3}|'{3}|[\w, ]+=|\w+\()"
+)
+_CODE_INDENT = 4  # A fence indented this much past its opener is inside the code, as in a docstring.
+_NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
+
+_THOUGHTS_END = re.compile(r"""(?<!['"`])</(?:think|thinking|reasoning)>|\[/THINK\]""")
+_THOUGHTS_START = re.compile(r"\s*(?:<(?:think|thinking|reasoning)>|\[THINK\])")
+_END_TOKEN = re.compile(
+    r"""(?<!['"`])(?:<[|\uff5c](?:end|eo|im_end|file_sep)[^<>\n]{0,30}>|</s>|<eos>)(?!['"`])"""
+)
+_WRAPPERS = r"\[(?:BEGIN|DONE|END|/?PYTHON|/?CODE)\]|</?(?:code|answer|solution)>"
+_WRAPPER = re.compile(rf"^(?:{_WRAPPERS})[ \t]*|(?:{_WRAPPERS})[ \t]*$", re.MULTILINE)
+# These leave a reply valid as Python, though it then fails on its first or last line.
+_COMPILING_WRAPPER = re.compile(r"\A\s*(?:\[[A-Z]+\]|python3?)[ \t\r]*\n|\n\[[A-Z]+\]\s*\Z")
+
+_CODE_LINE = re.compile(
+    r"""[#@)\]}'"]|[\w.]+[(\[]|\w+\.\w|\w+ *: *[\w.\[\], |]+=|print\b"""
+    r"|[(\[]?\*?[\w.]+(?:, *\*?[\w.]+)*+,?[)\]]? *(?:[-+*/%|&^]|//|<<|>>|\*\*)?="
+)
+_THREE_WORDS = re.compile(r"(?=\b([^\W\d]\w*) ([^\W\d]\w*) ([^\W\d]\w*))")
+_MOST_ENDS_TRIED = 30  # Each costs a parse.
+
+
+@dataclass(eq=False)
+class Block:
+    start: int  # Lines before it in the reply.
+    fence: str = "```"
+    label: str = ""
+    indent: int = 0
+    lines: list[str] = field(default_factory=list)
+
+    @cached_property
+    def code(self) -> str:
+        margin = next((indent_of(line) for line in self.lines if line.strip()), 0)
+        code = "\n".join(line[min(margin, indent_of(line)) :] for line in self.lines)
+        # Only where they break the code, since one in a string may be meant.
+        return code.replace(_NO_BREAK_SPACE, " ") if _NO_BREAK_SPACE in code and not _parsed(code) else code
+
+    @cached_property
+    def statements(self) -> list[ast.stmt]:
+        """None at all if it does not parse."""
+        return _parsed(self.code)
+
+    @property
+    def is_python(self) -> bool:
+        return bool(_PYTHON_LABEL.fullmatch(self.label) and self.code.strip())
+
+    @property
+    def starts_as_code(self) -> bool:
+        return bool(_STARTS_AS_CODE.match(self.code))
+
+
+def is_wrapped(source: str) -> bool:
+    return bool(_COMPILING_WRAPPER.match(source[:100]) or _COMPILING_WRAPPER.search(source[-20:], 1))
+
+
+def answer_in(reply: str) -> str:
+    """Without the model's reasoning and control tokens. Lines keep their numbers."""
+    reply = re.sub(r"\r\n?", "\n", reply)
+    end = max((found.end() for found in _THOUGHTS_END.finditer(reply)), default=0)
+    answer = "\n" * reply.count("\n", 0, end) + reply[end:]
+    if _THOUGHTS_START.match(answer):
+        return ""  # It was cut off before it answered.
+    return _WRAPPER.sub("", _END_TOKEN.split(answer, maxsplit=1)[0])
+
+
+def fenced_blocks(answer: str) -> list[Block]:
+    # A completion continues a block that the prompt opened, so only the closing fence is there.
+    unopened = Block(0, label="python") if _STARTS_AS_CODE.match(answer) else None
+    blocks, block, open_quotes = [], unopened, 0
+    for number, line in enumerate(answer.split("\n"), 1):
+        if block is None:
+            block = _opened_by(line, number)
+            continue
+        if block is unopened:
+            open_quotes += line.count('"""') + line.count("'''")
+        in_docstring = block is unopened and open_quotes % 2 == 1
+        code, fence, after = line.partition(block.fence)
+        stands_alone = not code.strip() and indent_of(line) < block.indent + _CODE_INDENT
+        ends_code_line = code.strip() and "#" not in code and not after.strip()
+        if in_docstring or not (fence and (stands_alone or ends_code_line)):
+            block.lines.append(line)
+            continue
+        block.lines.append(code.rstrip())
+        blocks += bare_blocks("\n".join(block.lines), []) if block is unopened else [block]
+        block = _opened_by(line, number) if after[:1].isalpha() else None
+    return [*blocks, block] if block and block is not unopened else blocks
+
+
+def bare_blocks(answer: str, fenced: list[Block]) -> list[Block]:
+    """The runs of lines that are neither prose nor inside the `fenced` blocks."""
+    lines = answer.split("\n")
+    for block in fenced:
+        for at in range(max(block.start - 1, 0), block.start + len(block.lines)):
+            lines[at] = "```"
+    prose = list(map(is_prose, lines))
+    blocks, start = [], 0
+    while start < len(lines):
+        if lines[start].strip() and not prose[start]:
+            blocks.append(_bare_block(lines, prose, start))
+            start += len(blocks[-1].lines)
+        else:
+            start += 1
+    return blocks
+
+
+def is_prose(line: str) -> bool:
+    text = line.strip().replace(_NO_BREAK_SPACE, " ")
+    if not text or _CODE_LINE.match(text):
+        return False
+    before_strings = re.split(r"""[#'"]""", text, maxsplit=1)[0]
+    if any(not any(map(keyword.iskeyword, words)) for words in _THREE_WORDS.findall(before_strings)):
+        return True
+    first = re.split(r"\W", text, maxsplit=1)[0]
+    return not keyword.iskeyword(first) and (not first.islower() or first == text.rstrip(":."))
+
+
+def indent_of(line: str) -> int:
+    return len(line) - len(line.lstrip(" \t" + _NO_BREAK_SPACE))
+
+
+def _bare_block(lines: list[str], prose: list[bool], start: int) -> Block:
+    """It ends at prose that is not inside one of its strings or brackets."""
+    margin, ends = indent_of(lines[start]), []
+    for at in range(start + 1, len(lines) + 1):
+        if at == len(lines) or (prose[at] and indent_of(lines[at]) <= margin):
+            block = Block(start, lines=lines[start:at])
+            ends.append(block)
+            if block.statements:
+                return block
+            if len(ends) == _MOST_ENDS_TRIED:
+                break
+    return next((it for it in ends if (it.code.count('"""') + it.code.count("'''")) % 2 == 0), ends[-1])
+
+
+def _opened_by(line: str, number: int) -> Block | None:
+    opening = _OPENING.fullmatch(line)
+    if not opening or (opening["before"].strip() and opening["rest"].strip()):
+        return None
+    return Block(number, opening["fence"], opening["label"], indent_of(line))
+
+
+def _parsed(code: str) -> list[ast.stmt]:
+    try:
+        return parse(code)
+    except SyntaxError:
+        return []

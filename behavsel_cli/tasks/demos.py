@@ -1,0 +1,56 @@
+"""Lets a function be judged even though the lines after it fail, hang or exit."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from behavsel_cli.harnesses.function import FunctionHarness
+from behavsel_cli.model.calls import Arguments
+from behavsel_cli.model.cases import Case
+from behavsel_cli.model.outcomes import Kind
+from behavsel_cli.model.programs import Program
+from behavsel_cli.model.values import counted
+from behavsel_cli.sandbox.runner import Runner
+from behavsel_cli.source.demos import may_have_demo, without_demo
+from behavsel_cli.tasks.lending import named
+from behavsel_cli.tasks.task import Task
+
+_PROBE = "_behavsel_loaded"
+
+
+def without_failing_demos(task: Task, runner: Runner) -> Task:
+    """A program is changed only if it does not load as it is, and does once its demo is left out."""
+    if task.harness.prints_result:
+        return task
+    distinct = dict.fromkeys(task.programs)
+    broken = [it for it in distinct if it.code is None and not it.unreadable]
+    suspects = [it for it in distinct if it.code and may_have_demo(it.standalone)]
+    trims = {it: without_demo(it, task.harness.entry) for it in _failing([*broken, *suspects], task, runner)}
+    trims = {program: trim for program, trim in trims.items() if trim[1]}
+    hopeless = _failing([trimmed for trimmed, _ in trims.values()], task, runner)
+    mended = {program: trim for program, trim in trims.items() if trim[0] not in hopeless}
+    if not mended:
+        return task
+    candidates = [
+        replace(it, program=mended[it.program][0], left_out=mended[it.program][1])
+        if it.program in mended
+        else it
+        for it in task.candidates
+    ]
+    changed = [it for it in candidates if it.left_out]
+    notice = (
+        f"Left out the lines that kept {counted(len(changed), 'candidate')} from loading, "
+        f"and that no function needs: {named(changed)}."
+    )
+    return replace(task, candidates=candidates, notices=[*task.notices, notice])
+
+
+def _failing(programs: Iterable[Program], task: Task, runner: Runner) -> list[Program]:
+    """Those that don't load. A function of ours stands in for the entry, so that nothing else is run."""
+    given = task.harness
+    if isinstance(given, FunctionHarness):
+        harness = replace(given, entry=_PROBE)
+    else:
+        harness = FunctionHarness(entry=_PROBE, prelude=given.prelude, helpers=given.helpers, data=given.data)
+    probes = {it: Program(f"{it.source}\n\ndef {_PROBE}(): pass\n", files=it.files) for it in programs}
+    rows = harness.run(runner, list(probes.values()), [Case(Arguments())]) if probes else []
+    return [program for program, [outcome] in zip(probes, rows, strict=True) if outcome.kind is Kind.LOAD]
