@@ -6,6 +6,7 @@ MEGABYTE = 1 << 20
 LARGEST_TEXT = 64 * MEGABYTE
 LARGEST_YAML = 16 * MEGABYTE  # It is read far more slowly than JSON.
 LARGEST_SOURCE = 8 * MEGABYTE  # A syntax tree takes a hundred times the memory of its text.
+LARGEST_STATEMENT = MEGABYTE  # Real ones take a few thousand characters.
 MOST_INPUTS = 1_000_000
 DEEPEST_NESTING = 100
 MOST_EXPANDED_ITEMS = 10_000_000

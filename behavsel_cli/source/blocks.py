@@ -37,6 +37,7 @@ _CODE_LINE = re.compile(
     r"""[#@)\]}'"]|[\w.]+[(\[]|\w+\.\w|\w+ *: *[\w.\[\], |]+=|print\b"""
     r"|[(\[]?\*?[\w.]+(?:, *\*?[\w.]+)*+,?[)\]]? *(?:[-+*/%|&^]|//|<<|>>|\*\*)?="
 )
+_READS = re.compile(r"\b(?:input\(|stdin\b|open\(0|fileinput\b|os\.read\(0)")
 _THREE_WORDS = re.compile(r"(?=\b([^\W\d]\w*) ([^\W\d]\w*) ([^\W\d]\w*))")
 _MOST_ENDS_TRIED = 30  # Each costs a parse.
 
@@ -133,6 +134,10 @@ def is_prose(line: str) -> bool:
         return True
     first = re.split(r"\W", text, maxsplit=1)[0]
     return not keyword.iskeyword(first) and (not first.islower() or first == text.rstrip(":."))
+
+
+def reads_input(code: str) -> bool:
+    return bool(_READS.search(code))
 
 
 def indent_of(line: str) -> int:

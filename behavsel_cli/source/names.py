@@ -21,8 +21,8 @@ def bound_names(nodes: Iterable[ast.AST]) -> set[str]:
                 names.add(name)
             case ast.alias(name, alias):
                 names.add(alias or name.partition(".")[0])
-            case _ if isinstance(name := getattr(node, "name", None), str):  # Definitions and `except as`.
-                names.add(name)
+            case _ if isinstance(own := getattr(node, "name", None), str):  # Definitions and `except as`.
+                names.add(own)
     return names
 
 

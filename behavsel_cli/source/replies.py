@@ -5,13 +5,12 @@ import re
 from functools import cached_property
 
 from behavsel_cli.model.programs import Program
-from behavsel_cli.source.blocks import Block, answer_in, bare_blocks, fenced_blocks
+from behavsel_cli.source.blocks import Block, answer_in, bare_blocks, fenced_blocks, reads_input
 from behavsel_cli.source.definitions import is_demo_name
 from behavsel_cli.source.demos import is_definition, needed_by
 from behavsel_cli.source.names import Definition, Import, bound_names, line_range, missing_names
 
 _DEFINED = re.compile(r"^[ \t]*(?:async +)?(?:def|class) (\w+)", re.MULTILINE)
-_READS = re.compile(r"\b(?:input\(|stdin\b|open\(0|fileinput\b|os\.read\(0)")
 _PRINTS = re.compile(r"\b(?:print\(|stdout\b|os\.write\(1)")
 _SNIPPET_RATIO = 3  # A script this many times shorter than another block illustrates it, and is no rewrite.
 _MOST_BLOCKS = 100  # The last ones. Each is compared with all the others.
@@ -50,7 +49,7 @@ def program_in(reply: str, script: bool = False) -> Program | None:
     answer = answer_in(reply)
     fenced = fenced_blocks(answer)
     parts = _parts([block for block in fenced if block.is_python])
-    if not (script and parts) and not any(_DEFINED.search(it.code) or _READS.search(it.code) for it in parts):
+    if not (script and parts) and not any(_DEFINED.search(it.code) or reads_input(it.code) for it in parts):
         parts = _parts([*(part.block for part in parts), *bare_blocks(answer, fenced)])
     if not parts:
         return None
@@ -66,7 +65,7 @@ def program_in(reply: str, script: bool = False) -> Program | None:
 def extract_code(reply: str) -> str | None:
     """The script that a reply ends on, if it has one."""
     program = program_in(reply, script=True)
-    return program and program.source
+    return program.source if program else None
 
 
 def _parts(blocks: list[Block]) -> list[_Part]:
@@ -87,7 +86,7 @@ def _whole_script(parts: list[_Part], any_script: bool) -> Chosen | None:
     for part in acting:
         chosen = _supplied({part: set(part.statements)}, parts)
         code = _joined(chosen).source
-        if _READS.search(code) and _PRINTS.search(code):
+        if reads_input(code) and _PRINTS.search(code):
             # It may be a demo of a function, which a later block can still replace.
             others = parts[parts.index(part) + 1 :] if len(chosen) == 1 else parts
             return _supplied(_latest_definitions(others) | {part: set(part.statements)}, parts)
