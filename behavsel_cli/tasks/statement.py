@@ -40,8 +40,9 @@ class Statement:
 
     @property
     def called(self) -> set[str]:
-        """Names that may be the entry's."""
-        return called_names(self._text) | set(re.findall(r"\bdef +(\w+)", self._text)[-1:])
+        """Names that may be the entry's. Prose is no guide, since its `gcd(a, b)` names a helper."""
+        defined = re.findall(r"\bdef +(\w+)\(", self._text)
+        return set(defined[-1:]) or called_names("\n".join(re.findall(r"(?:>>>|\bassert) .*", self._text)))
 
     @property
     def notices(self) -> list[str]:

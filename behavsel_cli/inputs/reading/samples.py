@@ -10,12 +10,14 @@ from behavsel_cli.model.cases import Case, Expectation, Origin, Relation
 _DECORATION = r"[ \t#*=_\[\]-]*+"
 _HEADING = re.compile(
     rf"^{_DECORATION}(?:"
-    r"(?P<sample>(?:sample|example) *\d* *)?(?P<side>input|output|入力例|出力例)(?: *(?:copy|for (?:the )?sample input))?"
+    r"(?P<sample>(?:sample|example) *\d* *)?(?P<side>input|output|入力例|出力例)"
+    r"(?: *(?:copy|for (?:the )?sample input))?"
     r"|(?P<other>examples?|samples?(?: tests?)?|notes?|explanations?|constraints|hints?|scoring)"
     rf")[ #]*\d*(?: \(file [\w.]+\))?{_DECORATION}(?:$|:[* \t]*+(?:-+$)?)",
     re.IGNORECASE | re.MULTILINE,
 )
 _FENCED = re.compile(r"\s*```\w*\n(.*?)^[ \t]*```", re.DOTALL | re.MULTILINE)
+_EMPTY_PARAGRAPH = "\n" * 4  # What follows it is prose.
 _ARGUMENTS = re.compile(r"\w+ = ")
 
 
@@ -41,6 +43,8 @@ def contest_samples(text: str, place: str) -> list[Case]:
 
 
 def _content(section: str, ends_at_blank: bool) -> str:
+    if ends_at_blank and section.startswith(_EMPTY_PARAGRAPH):
+        return ""
     fenced = _FENCED.match(section)
     lines = re.sub(r"\A(?:[ \t]*(?:Copy)?\n)+", "", fenced[1] if fenced else section).rstrip().split("\n")
     if not fenced and lines[0].startswith(("    ", "\t")):

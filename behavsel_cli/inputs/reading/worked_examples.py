@@ -26,7 +26,8 @@ _VERB = (
     r"|expected(?: +(?:output|result))?|result"
 )
 _CONNECTOR = re.compile(
-    rf"[`*;, \t]*+(?:(?:(?:#|//) *)?(?:{_ARROW}|={{1,3}}|{_VERB})|\n[\s*#]*+(?:{_ARROW}|output|expected output))"
+    rf"[`*;, \t]*+(?:(?:(?:#|//) *)?(?:{_ARROW}|={{1,3}}|{_VERB})"
+    rf"|\n[\s*#]*+(?:{_ARROW}|output|expected output))"
     r"[:`* \t]*+",
     re.IGNORECASE,
 )
@@ -39,7 +40,8 @@ _GOES_ON = re.compile(
 
 _ASSERT = re.compile(r"^[ \t>*`-]*+(assert\b.*)", re.MULTILINE)
 _DOCTEST = re.compile(
-    r"""^[ \t]*>>> ?(?P<code>.*(?:\n[ \t]*\.\.\. .*)*+)(?P<shown>(?:\n(?![ \t]*(?:>>>|\"{3}|'{3}|```|$)).*)*+)""",
+    r"""^[ \t]*>>> ?(?P<code>.*(?:\n[ \t]*\.\.\. .*)*+)"""
+    r"""(?P<shown>(?:\n(?![ \t]*(?:>>>|\"{3}|'{3}|```|$)).*)*+)""",
     re.MULTILINE,
 )
 _INPUT = re.compile(
@@ -49,7 +51,8 @@ _NAME = re.compile(r"(\w+) *[=:] *")
 _BETWEEN_ARGUMENTS = re.compile(r"[\s,;`]*+(?:and +`?)?")
 _OUTPUT = re.compile(
     r"(?:[\s`*,;-]*+(?:Expected +)?Output(?: *\d+)?[* ]*+[:\n]"
-    r"|[^\n=]{0,80}?\b(?:(?:output|result|answer) +(?:(?:should|will|must) +be|is)|should +return|returns))[\s`*:]*+",
+    r"|[^\n=]{0,80}?\b(?:(?:output|result|answer) +(?:(?:should|will|must) +be|is)"
+    r"|should +return|returns))[\s`*:]*+",
     re.IGNORECASE,
 )
 _ANY_ORDER = re.compile(r"\b(?:return|output)[^.\n]{0,80}\bin\W+any order", re.IGNORECASE)
@@ -137,10 +140,15 @@ def _calls(text: str, name: str) -> Iterator[_Found]:
         call = text[opening.start() : end]
         if raises := _RAISES.match(text, end):
             yield _Found(opening.start(), f"with raises({raises[1]}): {call}")
-        elif (connector := _CONNECTOR.match(text, end)) and (answer := _answer_at(text, connector.end())):
+        elif answer := _answer_after(text, end):
             yield _Found(opening.start(), f"assert {call} == {answer}")
-        elif (comment := _COMMENT.match(text, end)) and (answer := _rest_of_line(text, comment.end())):
-            yield _Found(opening.start(), f"assert {call} == {answer}")
+
+
+def _answer_after(text: str, end: int) -> str | None:
+    if connector := _CONNECTOR.match(text, end):
+        return _answer_at(text, connector.end())
+    comment = _COMMENT.match(text, end)
+    return _rest_of_line(text, comment.end()) if comment else None
 
 
 def _inputs_and_outputs(text: str, name: str, parameters: Sequence[str]) -> Iterator[_Found]:
