@@ -97,7 +97,7 @@ def test_the_code_is_taken_from_a_reply_at_its_own_lines(reply):
     (candidate,) = candidates_from_sources([reply], "task")
     assert candidate.from_markdown
     assert candidate.program.source.strip() == CODE.strip()
-    before = candidate.program.source.partition("def f")[0]
+    before = candidate.program.as_in_file.partition("def f")[0]
     assert before.count("\n") == reply.partition("def f")[0].count("\n")
 
 

@@ -6,11 +6,12 @@ from dataclasses import replace
 from behavsel_cli.harnesses.function import FunctionHarness
 from behavsel_cli.model.calls import Arguments
 from behavsel_cli.model.cases import Case
-from behavsel_cli.model.outcomes import Kind
+from behavsel_cli.model.outcomes import Failure, Kind
 from behavsel_cli.model.programs import Program
 from behavsel_cli.model.values import counted
 from behavsel_cli.sandbox.runner import Runner
 from behavsel_cli.source.demos import may_have_demo, without_demo
+from behavsel_cli.tasks.entry import UnfitCandidatesError
 from behavsel_cli.tasks.lending import named
 from behavsel_cli.tasks.task import Task
 
@@ -44,13 +45,24 @@ def without_failing_demos(task: Task, runner: Runner) -> Task:
     return replace(task, candidates=candidates, notices=[*task.notices, notice])
 
 
-def _failing(programs: Iterable[Program], task: Task, runner: Runner) -> list[Program]:
+def check_loading(task: Task, runner: Runner) -> None:
+    """Where nothing could be run, this may be the cause to name."""
+    failures = _failing(task.programs, task, runner)
+    if failures and len(failures) == len(set(task.programs)) and not task.harness.prints_result:
+        first = task.candidates[0]
+        failure = failures[first.program]
+        place = f"{first.path}:{failure.line}" if failure.line else first.path
+        raise UnfitCandidatesError(f"No candidate loads. The first is {place}: {failure.message}")
+
+
+def _failing(programs: Iterable[Program], task: Task, runner: Runner) -> dict[Program, Failure]:
     """Those that don't load. A function of ours stands in for the entry, so that nothing else is run."""
     given = task.harness
     if isinstance(given, FunctionHarness):
         harness = replace(given, entry=_PROBE)
     else:
         harness = FunctionHarness(entry=_PROBE, prelude=given.prelude, helpers=given.helpers, data=given.data)
-    probes = {it: Program(f"{it.source}\n\ndef {_PROBE}(): pass\n", files=it.files) for it in programs}
+    probes = {it: replace(it, source=f"{it.source}\n\ndef {_PROBE}(): pass\n") for it in programs}
     rows = harness.run(runner, list(probes.values()), [Case(Arguments())]) if probes else []
-    return [program for program, [outcome] in zip(probes, rows, strict=True) if outcome.kind is Kind.LOAD]
+    outcomes = {program: outcome for program, [outcome] in zip(probes, rows, strict=True)}
+    return {program: it.failure for program, it in outcomes.items() if it.failure and it.kind is Kind.LOAD}
