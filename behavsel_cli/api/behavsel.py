@@ -125,7 +125,7 @@ class Behavsel:
             from behavsel_cli.features.select.selecting import select
             from behavsel_cli.tasks.loading import ready_task
 
-            task = ready_task(candidates, options, options.sameness(), runner, self._observer)
+            task = ready_task(candidates, options, options.sameness(), runner, self._observer, voting=True)
             return select(task, options, runner, self._observer, whole_rows), task.notices
 
     @takes(ScoreOptions)

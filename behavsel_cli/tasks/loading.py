@@ -32,8 +32,11 @@ from behavsel_cli.tasks.candidates import (
     load_candidate,
     load_candidates,
 )
+from behavsel_cli.tasks.demos import without_failing_demos
 from behavsel_cli.tasks.helpers import find_helpers
+from behavsel_cli.tasks.lending import lend
 from behavsel_cli.tasks.options import Given, Sources
+from behavsel_cli.tasks.statement import Statement
 from behavsel_cli.tasks.task import Observer, Task
 
 DEFAULT_INPUTS = "inputs.yaml"
@@ -47,11 +50,21 @@ AnyHarness = TypeVar("AnyHarness", bound=Harness)
 
 
 def ready_task(
-    target: Target, sources: Sources, sameness: Sameness, runner: Runner, observer: Observer
+    target: Target,
+    sources: Sources,
+    sameness: Sameness,
+    runner: Runner,
+    observer: Observer,
+    voting: bool = False,
 ) -> Task:
-    """The task with all its cases, also those that the user's own code must be run for."""
+    """The task with all its cases, also those that the user's own code must be run for.
+
+    Where programs are `voting`, a function counts even if the lines after it fail.
+    """
     task = load_task(target, sources)
     observer.loaded(task)
+    if voting:
+        task = without_failing_demos(task, runner)
     task = replace(
         task, sameness=sameness, inputs=task.inputs + task.harness.own_cases(runner, task.programs, sameness)
     )
@@ -70,12 +83,12 @@ def load_task(target: Target, sources: Sources) -> Task:
     if task.reference is None and sources.reference is not None:
         task = replace(task, reference=_reference(sources.reference, _hidden(task.candidates, sources)))
     if not task.harness.own_source:
-        return _with_cases(task, sources, beside=None if task is target else task.folder)
+        return lend(_with_cases(task, sources, beside=None if task is target else task.folder))
     if sources.inputs or sources.examples or sources.guesses or sources.stdin:
         raise UsageError(
             "--driver supplies the inputs: leave out --inputs, --examples, --guesses and --stdin."
         )
-    return task
+    return lend(task)
 
 
 def load_programs(target: Path | str | Sequence[str | Completion], sources: Sources) -> Task:
@@ -100,7 +113,7 @@ def load_programs(target: Path | str | Sequence[str | Completion], sources: Sour
     if folder:
         helpers += find_helpers(folder, {it.program.source for it in candidates} | {harness.prelude}, hidden)
     harness = replace(harness, helpers=tuple(sorted(dict(helpers).items())))
-    return Task(candidates, [], harness, notices=_markdown_notices(candidates), folder=folder)
+    return Task(candidates, [], harness, folder=folder)
 
 
 def source_strings(given: str | Sequence[str | Completion]) -> list[str | Completion]:
@@ -159,7 +172,8 @@ def _with_cases(task: Task, sources: Sources, beside: Path | None) -> Task:
     """Settles the kind of call and the entry, and joins the given inputs with the asserts' calls."""
     harness, notices = task.harness, list(task.notices)
     listed = _listed_inputs(sources, beside, isinstance(harness, StdinHarness))
-    given = task.inputs + listed.inputs
+    statement = Statement(sources)
+    given = statement.with_samples(task.inputs + listed.inputs, task)
     unread = _unread_inputs(beside) if beside and listed is _NO_INPUTS else []
     if isinstance(harness, StdinHarness) or any(isinstance(case.call, Stdin) for case in given):
         if sources.examples or sources.guesses:
@@ -181,6 +195,7 @@ def _with_cases(task: Task, sources: Sources, beside: Path | None) -> Task:
         return replace(
             task,
             inputs=given,
+            notices=notices + statement.notices,
             harness=StdinHarness(None, harness.prelude, helpers=harness.helpers, data=harness.data),
         )
     examples, guesses = (_AssertSource(sources, role) for role in ("examples", "guesses"))
@@ -188,10 +203,13 @@ def _with_cases(task: Task, sources: Sources, beside: Path | None) -> Task:
         entries.check_entry(task.candidates, entry)
     else:
         everyone = [*task.candidates, task.reference] if task.reference else task.candidates
-        entry = entries.find_entry(everyone, listed.called | called_names(examples.text or guesses.text))
+        called = listed.called | called_names(examples.text or guesses.text)
+        entry = entries.find_entry(everyone, called or statement.called)
     guessed = guesses.read(entry)
     merged = merge_inputs(given, examples.read(entry).inputs, guessed.inputs)
     inputs, unfit = entries.fit_inputs(merged, task.candidates, entry)
+    inputs = statement.with_examples(inputs, task.candidates, entry)
+    notices += statement.notices
     if skipped := guessed.skipped + unfit:
         notices.append(f"Skipped {counted(skipped, 'guess', 'guesses')}: not understood, or wrong arguments.")
     if isinstance(sources.examples, Path) and not any(case.examples for case in inputs):
@@ -246,11 +264,3 @@ def _unread_inputs(folder: Path) -> list[str]:
     found = [folder / name for name in names if (folder / name).is_file()]
     found += [folder] if any(folder.glob("*.in")) else []
     return [f"Only {DEFAULT_INPUTS} is read by default. Did you mean --inputs {path}?" for path in found[:1]]
-
-
-def _markdown_notices(candidates: list[Candidate]) -> list[str]:
-    names = [Path(candidate.path).name for candidate in candidates if candidate.from_markdown]
-    shown = ", ".join(names[:3]) + ", …" * (len(names) > 3)
-    return [
-        f"Took the code out of {counted(len(names), 'Markdown reply', 'Markdown replies')}: {shown}"
-    ] * bool(names)
