@@ -32,29 +32,29 @@ def test_alike_failures_are_shown_together_and_nothing_is_called_equivalent(spac
 
 
 def test_a_domain_is_covered_and_what_the_reference_fails_on_is_skipped(space):
-    reference = "import time\ndef f(x):\n    time.sleep(x < -1)\n    return 12 // x\n"
-    document = diff(
-        space, reference, "def f(x): return x and 12 // x", options=("--domain", "x=-9..10"), code=0
-    )
-    assert document["boundary"] == {"compared": 11, "skipped": 9, "exhaustive": True}
+    reference = "def f(x):\n    assert x >= -1\n    return 12 // x\n"
+    candidate = "def f(x): return 12 // x if x > 0 or x == -1 else 0"
+    document = diff(space, reference, candidate, options=("--domain", "x=-9..10"), code=0)
+    assert document["boundary"] == {"compared": 11, "skipped": 9, "exhaustive": False}
+    document = diff(space, reference, candidate, options=("--domain", "x=1..10"), code=0)
+    assert document["boundary"] == {"compared": 10, "skipped": 0, "exhaustive": True}
 
 
 def test_a_huge_domain_is_drawn_from_and_shrinking_stays_inside_it(space):
     options = ("--domain", f"x=100..{10**30}", "--max-inputs", 50)
     document = diff(space, "def f(x): return 0", "def f(x): return x % 2", options=options)
     assert not document["boundary"]["exhaustive"]
-    assert int(document["candidates"][0]["input"][2:-1]) >= 100
+    assert document["boundary"]["compared"] <= 50
+    assert found(document) == [("f(101)", "0", "1")]
 
 
 def test_nothing_compared_is_inconclusive(space):
-    assert found(diff(space, "def f(x): raise ValueError", "def f(x): return 1", inputs="[1]")) == [
-        "inconclusive"
-    ]
+    assert found(diff(space, "def f(x): return y", "def f(x): return 1", inputs="[1]")) == ["inconclusive"]
 
 
-def test_a_difference_that_a_fresh_process_does_not_show_is_not_claimed(space):
-    stateful = "def f(x, seen=[]):\n    seen.append(x)\n    return len(seen)\n"
-    assert found(diff(space, "def f(x): return 1", stateful, inputs="[1]")) == ["inconclusive"]
+def test_a_reference_that_disagrees_with_itself_shows_nothing(space):
+    clock = "import time\ndef f(x): return time.time_ns()"
+    assert found(diff(space, clock, clock + " + 0", inputs="[1]", options=("--extra", 0))) == ["inconclusive"]
 
 
 def test_a_hang_counts_only_after_its_full_time(space):

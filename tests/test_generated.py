@@ -158,6 +158,7 @@ def test_an_unstable_cluster_is_picked_after_a_stable_one_and_a_tie_is_called_on
 def test_consensus_takes_the_most_typical_member_of_a_cluster(space):
     bodies = ["[x]", "[x]", "(x + 0,)", "(x,)", "(x,)  # again"]
     folder = space.candidates(*(f"def f(x):\n    return {body}\n" for body in bodies), inputs="[1]")
-    assert space.run("select", folder).stdout == "0\n"
+    assert space.run("select", folder).stdout == "2\n"
+    assert space.run("select", folder, "--rank", "size").stdout == "0\n"
     done = space.run("select", folder, "--rank", "consensus")
     assert (done.stdout, "3 solution_3.py *" in done.stderr) == ("3\n", True)

@@ -37,7 +37,7 @@ def command(
 ) -> None:
     """Find inputs on which candidates depart from a reference.
 
-    It generates 500 inputs unless --extra or --domain says otherwise, shrinks those that differ,
+    It generates up to 1,500 inputs unless --extra or --domain says otherwise, shrinks those that differ,
     and exits 1 if any does.
     """
     if task["stdin"] and domain:

@@ -7,6 +7,7 @@ from behavsel_cli.behaviour.effects import as_compared
 from behavsel_cli.behaviour.sameness import same_values
 from behavsel_cli.errors import UsageError
 from behavsel_cli.harnesses.base import Harness
+from behavsel_cli.model.calls import Arguments
 from behavsel_cli.model.cases import Case, Expectation, Relation
 from behavsel_cli.model.outcomes import Kind, Outcome, Row
 from behavsel_cli.model.programs import Candidate
@@ -29,6 +30,10 @@ class Reference:
             place = f"{path}:{failure.line}" if failure.line else path
             raise UsageError(f"{place}: the reference does not load: {failure.message}")
         return row
+
+    def check_loading(self) -> None:
+        """For where there is no case to run."""
+        self.run([Case(Arguments())])
 
     def answers(self, cases: Sequence[Case]) -> list[Expectation | None]:
         """What it does on each case, as an example. None marks an invalid input."""

@@ -1,244 +1,142 @@
 """Searches for inputs on which candidates depart from a reference."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from behavsel_cli.behaviour.clusters import find_clusters
-from behavsel_cli.behaviour.difference import Contrast, contrast
-from behavsel_cli.behaviour.effects import as_effects, returns_only_none
-from behavsel_cli.behaviour.results import Results
-from behavsel_cli.behaviour.sameness import same_outcomes
+from behavsel_cli.behaviour.expectations import misses_example
 from behavsel_cli.errors import NoInputsError, UsageError
+from behavsel_cli.features.diff.comparing import Comparison, Subject
 from behavsel_cli.features.diff.options import DiffOptions
-from behavsel_cli.features.diff.records import Differences, Finding, Verdict
-from behavsel_cli.inputs.making import domains as domain_points
+from behavsel_cli.features.diff.records import Counterexample, Differences, Finding, Verdict
+from behavsel_cli.features.diff.searching import Search
+from behavsel_cli.inputs.making.domains import DomainMaker, domain_inputs, domain_size
 from behavsel_cli.inputs.making.maker import Maker
-from behavsel_cli.inputs.making.shrinking import shrink
 from behavsel_cli.inputs.reading.domains import parse_domains
-from behavsel_cli.model.calls import Arguments
-from behavsel_cli.model.cases import Case, Domain
-from behavsel_cli.model.clusters import ALONE, Cluster
-from behavsel_cli.model.outcomes import Failure, Kind, Outcome, Row
-from behavsel_cli.model.programs import Candidate, Program
-from behavsel_cli.model.sameness import Same, Sameness
+from behavsel_cli.model.cases import Case, Domain, Origin
 from behavsel_cli.model.values import shorten
 from behavsel_cli.sandbox.runner import Runner
-from behavsel_cli.sandbox.setup import Patience
+from behavsel_cli.source.constants import constants_in
 from behavsel_cli.tasks.entry import parameter_names
-from behavsel_cli.tasks.scouting import generate, maker_for
+from behavsel_cli.tasks.scouting import maker_for
 from behavsel_cli.tasks.task import Task
 
-GENERATED_FOR_DIFF = 500
-_MOST_CONFIRMATIONS = 4
-_REFERENCE = -1
-_BRIEFLY = Patience(brief=0.03, most_waits=6)
+_GENERATED, _GENERATED_PROCESSES = 1500, 500  # About a second's work, with or without a process for each.
+_THRESHOLDS_IN_A_DRAW = 4  # One in this many of a domain's inputs may be spent on them.
 
 
 def diff(task: Task, options: DiffOptions, runner: Runner) -> Differences:
+    """`task` is ready to run. Of the options, only `extra`, `domain` and `max_inputs` are read."""
     assert task.reference
-    sameness, most = options.sameness(Same.PYTHON), options.max_inputs
-    if (
-        task.inputs
-        and all(case.checks_itself for case in task.inputs)
-        and not (options.domain or options.extra)
-    ):
-        return _diff_probes(task, sameness, runner)
-    search = _Search(task, sameness, runner)
-    search.add(task.inputs)
-    maker = maker_for(task, [task.reference.program], runner)
-    space = _space(options.domain, task) if options.domain else []
-    if space:
-        search.add(domain_points.domain_inputs(space, most, runner.settings.seed))
-    count = options.extra if options.extra is not None else 0 if space else GENERATED_FOR_DIFF
-    if count:
-        search.add(generate(maker, count, [[task.reference.program], task.programs], task, sameness, runner))
-    elif space:
-        maker = domain_points.DomainMaker(space)
-    if not search.inputs and not search.skipped:
-        task.run_reference(runner, [Case(Arguments())])  # If it does not load, that is the cause to name.
+    comparison = Comparison(task, runner)
+    probes = [case for case in task.inputs if case.checks_itself]
+    given = [case for case in task.inputs if not case.checks_itself]
+    only_probes = bool(probes) and not given
+    count = options.extra
+    if count is None:
+        usual = _GENERATED_PROCESSES if task.harness.process_per_call else _GENERATED
+        count = 0 if options.domain or only_probes else usual
+    maker = None
+    if count or options.domain or not only_probes:
+        maker = maker_for(task, [task.reference.program], runner)
+    given = _without_misquoted(given, comparison, task)
+    if probes:
+        comparison.probe(probes)
+    whole_domain: list[Case] = []
+    if options.domain:
+        domains = _domains(options.domain, task)
+        whole_domain = _search_domain(domains, given, options.max_inputs, task, comparison)
+        maker = maker if count else DomainMaker(domains)
+    if maker and count:
+        Search(comparison, maker).generate(count, given)
+    else:
+        comparison.compare(given)
+    if not comparison.tried:
+        comparison.reference.check_loading()  # If it does not load, that is the cause to name.
         raise NoInputsError(tried_to_generate=bool(count))
-    exhaustive = bool(space) and domain_points.domain_size(space) <= most
-    findings = sorted(search.findings(maker), key=lambda finding: finding.candidate.index)
-    compared = len(search.inputs)
+    if maker:
+        _shrink_all(comparison, maker)
+    covered = all(case.identity in it.compared for it in comparison.subjects for case in whole_domain)
+    findings = [it for subject in comparison.subjects for it in _findings(subject, comparison, bool(given))]
     return Differences(
-        task.harness.entry,
-        task.reference,
-        findings,
-        compared,
-        search.skipped,
-        exhaustive,
-        runner.isolation(task.harness),
+        entry=task.harness.entry,
+        reference=task.reference,
+        findings=sorted(findings, key=lambda finding: finding.candidate.index),
+        cases=comparison.answered,
+        skipped=comparison.skipped,
+        exhaustive=bool(whole_domain) and covered,
+        isolation=runner.isolation(task.harness),
     )
 
 
-def _space(domains: Sequence[str] | Mapping[str, Sequence[Any]], task: Task) -> list[Domain]:
+def _without_misquoted(cases: list[Case], comparison: Comparison, task: Task) -> list[Case]:
+    """A statement's example can be wrong or misread. If the reference misses it, it is just an input."""
+    quoted = [case for case in cases if case.origin is Origin.STATEMENT]
+    outcomes = zip(quoted, comparison.reference.run(quoted), strict=True)
+    wrong = {case for case, outcome in outcomes if misses_example(outcome, case, task.sameness)}
+    return [replace(case, examples=()) if case in wrong else case for case in cases]
+
+
+def _domains(written: Sequence[str] | Mapping[str, Sequence[Any]], task: Task) -> list[Domain]:
     """Arguments are passed by position, so only the last parameters can be left to their defaults."""
     assert task.reference
     parameters = parameter_names([task.reference], task.harness.entry or "")
-    space = parse_domains(domains, parameters)
-    for name, domain in zip(parameters, space, strict=False):
+    domains = parse_domains(written, parameters)
+    for name, domain in zip(parameters, domains, strict=False):
         if name != domain.name:
             raise UsageError(f"'{name}' comes before '{domain.name}', so it needs a --domain too.")
-    return space
+    return domains
 
 
-def _is_answer(outcome: Outcome, sameness: Sameness) -> bool:
-    return outcome.kind is Kind.VALUE and same_outcomes(outcome, outcome, sameness)
+def _search_domain(
+    domains: list[Domain], given: list[Case], most: int, task: Task, comparison: Comparison
+) -> list[Case]:
+    """Returns the domain's cases, if it is small enough to be tried whole."""
+    reference = comparison.reference
+    numbers = constants_in([reference.candidate.program, *task.programs], task.harness.entry or "").numbers
+    seed = reference.runner.settings.seed
+    if domain_size(domains) <= most:
+        cases = domain_inputs(domains, most, seed)
+        comparison.compare([*given, *cases])
+        return cases
+    reserved = most // _THRESHOLDS_IN_A_DRAW
+    drawn = domain_inputs(domains, most - reserved, seed, numbers)
+    comparison.compare([*given, *drawn])
+    enough = comparison.tried + reserved
+    Search(comparison, DomainMaker(domains)).cross_thresholds([drawn[len(drawn) // 2], drawn[0]], reserved)
+    if comparison.in_question:
+        comparison.compare(domain_inputs(domains, most, seed + 1), most=enough - comparison.tried)
+    return []
 
 
-class _Search:
-    def __init__(self, task: Task, sameness: Sameness, runner: Runner) -> None:
-        self._task, self._sameness, self._runner = task, sameness, runner
-        self._candidates = {candidate.index: candidate for candidate in task.candidates}
-        self._in_place: dict[Program | None, bool] = {}
-        self.inputs: list[Case] = []  # Those that the reference answers.
-        self._expected: Row = []
-        self._tried: set[str] = set()
-        self.skipped = 0
-        self._failure: Failure | None = None  # The reference's first.
-
-    def add(self, inputs: Sequence[Case]) -> None:
-        new = {item.identity: item for item in inputs if item.identity not in self._tried}
-        self._tried.update(new)
-        plain = [replace(it, examples=(), guesses=()) for it in new.values()]
-        for item, outcome in zip(
-            plain, self._task.run_reference(self._runner, plain, Patience(0.05)), strict=True
-        ):
-            if _is_answer(outcome, self._sameness):
-                self.inputs.append(item)
-                self._expected.append(outcome)
-            else:
-                self.skipped += 1
-                self._failure = self._failure or outcome.failure
-
-    def findings(self, maker: Maker) -> Iterable[Finding]:
-        candidates = self._task.candidates
-        if not self.inputs:
-            note = "the reference answered none of the inputs"
-            if failure := self._failure:
-                note += shorten(f": {failure.summary}", 120)
-            yield from (Finding(candidate, Verdict.INCONCLUSIVE, 0, note=note) for candidate in candidates)
-            return
-        outcomes = self._task.harness.run(self._runner, self._task.programs, self.inputs, patience=_BRIEFLY)
-        self._in_place = {
-            it.program: returns_only_none(row) for it, row in zip(candidates, outcomes, strict=True)
-        }
-        self._in_place[None] = returns_only_none(self._expected)
-        results = Results([[index] for index in (_REFERENCE, *self._candidates)])
-        results.add(self.inputs, [self._expected, *outcomes])
-        clusters = find_clusters(results, self._sameness)
-        reference = next(cluster for cluster in clusters if _REFERENCE in cluster.members)
-        # Candidates with calls cut short are clusters of one, but those that did the same share a search.
-        alike: dict[tuple[int, ...], list[Cluster]] = {}
-        for cluster in clusters:
-            alike.setdefault(cluster.answers, []).append(cluster)
-        for group in alike.values():
-            members = [
-                self._candidates[at] for cluster in group for at in cluster.members if at != _REFERENCE
-            ]
-            yield from self._investigate(members, group[0], reference, maker)
-
-    def _investigate(
-        self, members: list[Candidate], cluster: Cluster, reference: Cluster, maker: Maker
-    ) -> Iterable[Finding]:
-        def plainness(position: int) -> object:
-            hangs = cluster.outcomes[position].kind in (Kind.TIMEOUT, Kind.UNKNOWN)
-            return hangs, self.inputs[position].strangeness, maker.complexity(self.inputs[position])
-
-        unlike = [
-            at
-            for at, answer in enumerate(cluster.answers)
-            if answer != reference.answers[at] or answer == ALONE
-        ]
-        cut = {at for at in unlike if cluster.outcomes[at].kind is Kind.UNKNOWN}
-        differing = [
-            at
-            for at in unlike
-            if at not in cut
-            and not same_outcomes(cluster.outcomes[at], reference.outcomes[at], self._sameness)
-        ]
-        differing.sort(key=plainness)  # type: ignore[arg-type]
-        suspects = [self.inputs[at] for at in differing[:_MOST_CONFIRMATIONS] + sorted(cut)[:1]]
-        if (
-            differing
-            and members
-            and cluster.loads
-            and cluster.outcomes[differing[0]].kind is not Kind.TIMEOUT
-        ):
-            program = members[0].program
-            suspects.insert(0, shrink(suspects[0], maker, lambda options: self._differing(program, options)))
-        compared = len(self.inputs) - len(cut)
-        for item in suspects:
-            confirmed = self._confirm(members, item) if members else {}
-            yield from (
-                Finding(it, Verdict.DIFFERS, compared, confirmed[it.index])
-                for it in members
-                if it.index in confirmed
-            )
-            members = [member for member in members if member.index not in confirmed]
-        note = (
-            "it differed, but not again in a fresh process: it may keep state or be random"
-            if differing
-            else ""
-        )
-        note = note or ("" if compared else "every call was cut short; try --full-timeouts")
-        verdict = Verdict.INCONCLUSIVE if note else Verdict.NO_DIFFERENCE_FOUND
-        yield from (Finding(member, verdict, compared, note=note) for member in members)
-
-    def _as_compared(self, program: Program | None, row: Row) -> Row:
-        return list(map(as_effects, row)) if self._in_place[program] else row
-
-    def _differing(self, program: Program, options: list[Case]) -> list[bool]:
-        expected = self._as_compared(None, self._task.run_reference(self._runner, options, _BRIEFLY))
-        got = self._as_compared(
-            program, self._task.harness.run(self._runner, [program], options, patience=_BRIEFLY)[0]
-        )
-        return [
-            one.kind not in (Kind.UNKNOWN, Kind.TIMEOUT)
-            and other.kind is Kind.VALUE
-            and not same_outcomes(one, other, self._sameness)
-            for one, other in zip(got, expected, strict=True)
-        ]
-
-    def _confirm(self, members: list[Candidate], item: Case) -> dict[int, Contrast]:
-        """Runs the input alone, in fresh processes, with the full time."""
-        alone = [item]
-        [expected] = self._as_compared(None, self._task.run_reference(self._runner, alone))
-        if not _is_answer(expected, self._sameness):
-            return {}
-        rows = self._task.harness.run(self._runner, [it.program for it in members], alone, details=True)
-        contrasts = {
-            member.index: contrast(item, expected, self._as_compared(member.program, row)[0], self._sameness)
-            for member, row in zip(members, rows, strict=True)
-        }
-        return {index: found for index, found in contrasts.items() if found.differs}
+def _shrink_all(comparison: Comparison, maker: Maker) -> None:
+    """Programs that fail alike usually shrink alike, so one's result is tried on the next."""
+    replayer = comparison.replayer
+    known: dict[tuple[str, str], Counterexample] = {}
+    for subject in comparison.subjects:
+        if (found := subject.found) and not found.input.checks_itself:
+            key = found.calls_text(None), found.got.text()
+            if key not in known:
+                subject.found = known[key] = replayer.shrunk(subject.program, found, maker)
+            elif known[key].input is not found.input:
+                subject.found = replayer.first(subject.program, [known[key].input]) or found
 
 
-def _diff_probes(task: Task, sameness: Sameness, runner: Runner) -> Differences:
-    """A probe that the reference fails does not apply to it, and stands on its own asserts."""
-    assert task.reference
-    probes = task.inputs
-    expected = task.run_reference(runner, probes)
-    applies = [_is_answer(outcome, sameness) for outcome in expected]
-    rows = task.harness.run(runner, task.programs, probes, details=True)
-    findings = []
-    for candidate, row in zip(task.candidates, rows, strict=True):
-        contrasts = [
-            contrast(probe, wanted, got, sameness)
-            if comparable
-            else Contrast(probe, wanted, got, differs=got.kind is not Kind.VALUE)
-            for probe, wanted, got, comparable in zip(probes, expected, row, applies, strict=True)
-        ]
-        first = next((found for found in contrasts if found.differs), None)
-        verdict = Verdict.DIFFERS if first else Verdict.NO_DIFFERENCE_FOUND
-        findings.append(Finding(candidate, verdict, len(probes), first, contrasts))
-    return Differences(
-        None,
-        task.reference,
-        findings,
-        sum(applies),
-        applies.count(False),
-        False,
-        runner.isolation(task.harness),
-    )
+def _findings(subject: Subject, comparison: Comparison, has_given: bool) -> Iterator[Finding]:
+    found = subject.found
+    note = "" if found else _doubt(subject, comparison)
+    verdict = Verdict.DIFFERS if found else Verdict.INCONCLUSIVE if note else Verdict.NO_DIFFERENCE_FOUND
+    unusual = has_given and found is not None and found.strangeness > 0
+    for candidate in subject.candidates:
+        yield Finding(candidate, verdict, len(subject.compared), found, subject.probes, note, unusual)
+
+
+def _doubt(subject: Subject, comparison: Comparison) -> str:
+    if subject.unrepeatable:
+        return "it differed, but not in the same way twice: a program may depend on chance or the clock"
+    if subject.compared:
+        return ""
+    if comparison.answered:
+        return "every result was too large to compare"
+    cause = shorten(f": {comparison.first_failure.summary}", 120) if comparison.first_failure else ""
+    return f"the reference answered none of the inputs{cause}"

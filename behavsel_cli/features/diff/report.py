@@ -3,30 +3,31 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from behavsel_cli.behaviour.difference import Contrast
-from behavsel_cli.features.diff.records import Differences, Finding, Verdict
+from behavsel_cli.features.diff.records import Counterexample, Differences, Finding, Verdict
 from behavsel_cli.model.outcomes import Kind
 from behavsel_cli.model.programs import Candidate
 from behavsel_cli.model.values import counted
 from behavsel_cli.report.documents import Document, document
-from behavsel_cli.report.text import frame_lines, labels, outcome_text, safe, typed_lines
+from behavsel_cli.report.text import expectation_text, frame_lines, labels, outcome_text, safe, typed_lines
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-_MOST_GROUPS, _LONGEST_VALUE = 20, 300
+_MOST_GROUPS, _MOST_CALLS, _LONGEST_VALUE = 20, 10, 300
+UNUSUAL = "Unusual: found only on inputs unlike yours, which the task may rule out."
 
 
 def differences_document(result: Differences) -> Document:
-    def contrast_fields(contrast: Contrast | None) -> dict[str, Any]:
+    def contrast_fields(contrast: Counterexample | None) -> dict[str, Any]:
         failure = contrast.got.failure if contrast else None
         return {
-            "input": contrast.input.call_text(result.entry) if contrast else None,
-            "expected": contrast.expected.text() if contrast else None,
+            "input": contrast.calls_text(result.entry) if contrast else None,
+            "expected": _expected_text(contrast) if contrast else None,
             "got": contrast.got.text() if contrast else None,
             "where": contrast.where or None if contrast else None,
             "message": failure.message if failure else None,
             "line": failure.line if failure else None,
+            "kind": contrast.kind if contrast else None,
         }
 
     candidates = [
@@ -36,6 +37,7 @@ def differences_document(result: Differences) -> Document:
             "verdict": finding.verdict,
             "compared": finding.compared,
             "note": finding.note or None,
+            "unusual": finding.unusual,
             **contrast_fields(finding.contrast),
             "probes": [{**contrast_fields(probe), "differs": probe.differs} for probe in finding.probes],
         }
@@ -46,13 +48,28 @@ def differences_document(result: Differences) -> Document:
     return document(result.isolation, fields | {"boundary": boundary})
 
 
+def _expected_text(contrast: Counterexample) -> str:
+    if contrast.missed and not contrast.input.checks_itself:
+        return expectation_text(contrast.missed, None)
+    return contrast.expected.text()
+
+
+def expected_lines(contrast: Counterexample, limit: int) -> list[tuple[str, str]]:
+    """Who expected what."""
+    if contrast.missed is None:
+        return [("reference", outcome_text(contrast.expected, limit))]
+    if contrast.input.checks_itself:
+        return []
+    return [("example", f"expects {expectation_text(contrast.missed, limit)}")]
+
+
 def boundary_text(result: Differences) -> str:
-    if any(finding.probes for finding in result.findings):
-        own = f"; {result.skipped} more that the reference fails stand on their own asserts" * bool(
-            result.skipped
-        )
-        return f"Compared {counted(result.compared, 'probe')} with the reference{own}."
-    skipped = f"; skipped {result.skipped:,} on which the reference raised or hung" * bool(result.skipped)
+    probes = result.findings[0].probes
+    if probes and len(probes) == result.compared + result.skipped:
+        own = f"; {result.skipped} more that the reference fails stand on their own asserts"
+        compared = counted(result.compared, probes[0].input.call.noun)
+        return f"Compared {compared} with the reference{own if result.skipped else ''}."
+    skipped = f"; skipped {result.skipped:,} on which the reference failed or hung" if result.skipped else ""
     beyond = "That is the whole domain." if result.exhaustive else "Other inputs may still differ."
     return f"Compared {counted(result.compared, 'input')}{skipped}. {beyond}"
 
@@ -72,10 +89,10 @@ def not_differing(result: Differences) -> list[list[Finding]]:
     return list(groups.values())
 
 
-def cut_short_text(result: Differences, group: list[Finding]) -> str:
+def not_compared_text(result: Differences, group: list[Finding]) -> str:
     fewest = min(finding.compared for finding in group)
     if group[0].verdict is Verdict.NO_DIFFERENCE_FOUND and fewest < result.compared:
-        return f"Some calls were cut short: as few as {fewest:,} were compared. See --full-timeouts."
+        return f"Some inputs or results were too large: as few as {fewest:,} were compared."
     return ""
 
 
@@ -97,13 +114,13 @@ def show_differences(result: Differences, out: "Console") -> None:
         out.print(
             paragraph(f"{verdict_text(group[0])}: {labels([it.candidate for it in group])}", out.width, style)
         )
-        if note := cut_short_text(result, group):
+        if note := not_compared_text(result, group):
             out.print(text(f"  {note}"))
     if any(finding.probes for finding in result.findings):
         out.print()
         _show_probe_values(result, out)
         for probe in result.findings[0].probes:
-            if probe.expected.failure:
+            if _does_not_apply(probe):
                 why = f"The reference fails {probe.input.identity}: {outcome_text(probe.expected, 100)}"
                 out.print(text(safe(why), "dim"), soft_wrap=True)
     out.print(paragraph(boundary_text(result), out.width))
@@ -114,12 +131,20 @@ def finding_lines(finding: Finding, entry: str | None) -> Iterator[str]:
         yield from map(safe, _contrast_lines(contrast, finding.candidate, entry))
         if contrast.got.kind is Kind.LOAD:
             break
+    if finding.unusual:
+        yield UNUSUAL
 
 
-def _contrast_lines(contrast: Contrast, candidate: Candidate, entry: str | None) -> Iterator[str]:
-    yield from typed_lines(contrast.input) or [contrast.input.call_text(entry, _LONGEST_VALUE)]
-    if not contrast.expected.failure:
-        yield f"  reference: {contrast.expected.text(_LONGEST_VALUE)}"
+def _does_not_apply(probe: Counterexample) -> bool:
+    return probe.expected.failure is not None and not probe.expected.failure.deliberate
+
+
+def _contrast_lines(contrast: Counterexample, candidate: Candidate, entry: str | None) -> Iterator[str]:
+    if len(contrast.earlier) > _MOST_CALLS:
+        yield f"After {len(contrast.earlier) - _MOST_CALLS:,} calls that --json lists:"
+    for case in (*contrast.earlier[-_MOST_CALLS:], contrast.input):
+        yield from typed_lines(case) or [case.call_text(entry, _LONGEST_VALUE)]
+    yield from (f"  {source}: {text}" for source, text in expected_lines(contrast, _LONGEST_VALUE))
     yield f"  candidate: {outcome_text(contrast.got, _LONGEST_VALUE)}"
     if contrast.where:
         yield f"  {contrast.where}"
@@ -139,13 +164,15 @@ def _show_probe_values(result: Differences, out: "Console") -> None:
         table.add_column("Candidate", overflow="fold", max_width=24)
         for at in shown:
             table.add_column(text(probes[at].input.identity.removeprefix("probe_")), overflow="fold")
-        wanted = [probes[at].expected for at in shown]
-        table.add_row(
-            "reference", *(text("does not apply" if it.failure else it.text(30), "bold") for it in wanted)
-        )
+        wanted = [probes[at] for at in shown]
+        values = ("does not apply" if _does_not_apply(it) else it.expected.text(30) for it in wanted)
+        table.add_row("reference", *(text(safe(value), "bold") for value in values))
         for finding in findings:
             cells = [finding.probes[at] for at in shown]
-            marked = (text(safe(it.got.text(30)) + " !" * it.differs, "red" * it.differs) for it in cells)
+            marked = (
+                text(f"{safe(it.got.text(30))} !", "red") if it.differs else text(safe(it.got.text(30)))
+                for it in cells
+            )
             table.add_row(text(labels([finding.candidate])), *marked)
         out.print(table, "")
     if rest := result.findings[len(findings) :]:

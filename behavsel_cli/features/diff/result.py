@@ -17,6 +17,7 @@ class ContrastFields(Fields):
     where: str | None
     message: str | None
     line: int | None
+    kind: str | None
 
 
 class ProbeFields(ContrastFields):
@@ -29,6 +30,7 @@ class FindingFields(ContrastFields):
     verdict: str
     compared: int
     note: str | None
+    unusual: bool
     probes: list[ProbeFields]
 
 

@@ -3,13 +3,17 @@
 import math
 import random
 from collections.abc import Iterator, Sequence
-from itertools import product
+from functools import partial
+from itertools import islice, product
 from typing import Any
 
 from behavsel_cli.inputs.making.arguments.shrinking import arguments_complexity, simpler_arguments
-from behavsel_cli.inputs.making.maker import Complexity, Maker
+from behavsel_cli.inputs.making.maker import Axis, Complexity, Maker
 from behavsel_cli.model.calls import Arguments
 from behavsel_cli.model.cases import Case, Domain, generated_case
+
+_EDGES_IN_A_DRAW, _NUMBERS_IN_A_DRAW = 10, 4  # At most one in so many: the rest must cover the whole.
+_PLANTINGS = 4  # Of each number, among other arguments, since a threshold may matter only for some of those.
 
 
 def _count(domain: Domain) -> int:
@@ -21,14 +25,18 @@ def domain_size(domains: Sequence[Domain]) -> int:
     return math.prod(map(_count, domains))
 
 
-def domain_inputs(domains: Sequence[Domain], most: int, seed: int) -> list[Case]:
-    """Simplest first. A draw starts with the ends of each range and the values around zero."""
+def domain_inputs(
+    domains: Sequence[Domain], most: int, seed: int, numbers: Sequence[float] = ()
+) -> list[Case]:
+    """Simplest first. A draw starts with each range's ends, and the values around zero and `numbers`."""
     if domain_size(domains) <= most:
         points = list(product(*(range(_count(domain)) for domain in domains)))
     else:
         rng = random.Random(seed)
         edges = [_edges(domain) for domain in domains]
-        drawn = dict.fromkeys(tuple(map(rng.choice, edges)) for _ in range(most // 10))
+        drawn = dict.fromkeys(tuple(map(rng.choice, edges)) for _ in range(most // _EDGES_IN_A_DRAW))
+        for point in islice(_planted(domains, numbers, rng), most // _NUMBERS_IN_A_DRAW):
+            drawn[point] = None
         while len(drawn) < most:
             drawn[tuple(rng.randrange(_count(domain)) for domain in domains)] = None
         points = list(drawn)
@@ -54,6 +62,17 @@ def _edges(domain: Domain) -> list[int]:
     return [position for position in (0, count - 1, zero - 1, zero, zero + 1) if 0 <= position < count]
 
 
+def _planted(
+    domains: Sequence[Domain], numbers: Sequence[float], rng: random.Random
+) -> Iterator[tuple[int, ...]]:
+    for _, number, step in product(range(_PLANTINGS), numbers, (0, -1, 1)):
+        for at, domain in enumerate(domains):
+            if isinstance(domain.values, range) and int(number) + step in domain.values:
+                point = [rng.randrange(_count(it)) for it in domains]
+                point[at] = domain.values.index(int(number) + step)
+                yield tuple(point)
+
+
 def _distance(domains: Sequence[Domain], point: tuple[int, ...]) -> tuple[int, int]:
     steps = [
         domain.values[position] if isinstance(domain.values, range) else position
@@ -68,6 +87,18 @@ class DomainMaker(Maker):
     def __init__(self, domains: Sequence[Domain]) -> None:
         super().__init__([], 0)
         self._domains = domains
+
+    def axes(self, item: Case) -> list[Axis]:
+        args = item.call.args
+
+        def moved_to(at: int, value: int) -> Case:
+            return Case(Arguments((*args[:at], value, *args[at + 1 :])))
+
+        return [
+            Axis(args[at], domain.values[0], domain.values[-1], partial(moved_to, at))
+            for at, domain in enumerate(self._domains)
+            if isinstance(domain.values, range)
+        ]
 
     def simpler(self, item: Case) -> Iterator[Case]:
         for args in simpler_arguments(item.call.args) if len(item.call.args) == len(self._domains) else ():

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from behavsel_cli.model.cases import Case
 
 Number = int | float
 Complexity = tuple[int, float, str]  # The number of parts, their size, and text to settle ties.
-FOREIGN = 100  # The strangeness of a case that probably lies outside the task, such as one of another type.
+Item = TypeVar("Item")
+
+# Levels of strangeness. Below these, it counts the ways in which a case departs from the seeds.
+FAR = 20  # Much larger than any seed, so that a right program may be too slow for it.
+FOREIGN = 100  # Probably outside the task, such as an argument of another type.
 
 _TRIES_PER_INPUT, _SPARE_TRIES = 4, 20  # Most proposals are new and fit. If not, the space is used up.
 _FROM_PARENTS = 0.5  # The rest start from the seeds again, so that inputs do not drift away.
@@ -68,6 +72,12 @@ class Maker:
 
     def complexity(self, item: Case) -> Complexity:
         raise NotImplementedError
+
+
+def spread(items: Sequence[Item], most: int) -> list[Item]:
+    """At most so many distinct ones, from all along the sequence."""
+    distinct = list(dict.fromkeys(items))
+    return distinct[:: len(distinct) // (most + 1) + 1][:most] if most > 0 else []
 
 
 def usable_seeds(given: Sequence[Case]) -> list[Case]:

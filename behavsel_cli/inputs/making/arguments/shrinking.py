@@ -9,7 +9,9 @@ from behavsel_cli.inputs.making.maker import Complexity
 from behavsel_cli.inputs.making.shrinking import MOST_TRIES
 from behavsel_cli.model.cases import Case
 
-_MOST_POSITIONS = 24
+_MOST_POSITIONS = 24  # Of one kind of cut, so that the other kinds get their tries too.
+_GRID = 96  # Lower numbers, evenly spaced: a fault that comes and goes has no slope to follow down.
+_MOST_HALVINGS = 40
 
 
 def arguments_complexity(item: Case) -> Complexity:
@@ -29,7 +31,7 @@ def _leaves(value: Any) -> Iterator[float]:
     elif kind is int:
         yield min(abs(value), 10**300) + (value < 0) / 2
     elif kind is float:
-        yield min(1e300, abs(value)) + (value < 0) / 2 + len(repr(value))
+        yield min(1e300, abs(value)) + (value < 0) / 2 + len(repr(value).removesuffix(".0"))
     else:
         yield bool(value)
 
@@ -41,9 +43,9 @@ def simpler_arguments(args: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
             yield tuple(_cut_together(value, size, start, stop) for value in args)
     twins = [value for value in args if args.count(value) > 1 and type(value) is int]
     for number in _simpler(twins[0]) if twins else ():
-        yield tuple(number if value is twins[0] or value == twins[0] else value for value in args)
+        yield tuple(number if type(value) is int and value == twins[0] else value for value in args)
     for position, value in enumerate(args):
-        for option in islice(_simpler(value), MOST_TRIES // len(args)):
+        for option in islice(_simpler(value, alone=True), MOST_TRIES // len(args)):
             yield (*args[:position], option, *args[position + 1 :])
 
 
@@ -65,15 +67,17 @@ def _cuts(size: int) -> Iterator[tuple[int, int]]:
         yield from ((0, size - 1), (1, size))
 
 
-def _simpler(value: Any) -> Iterator[Any]:
+def _simpler(value: Any, alone: bool = False) -> Iterator[Any]:
     kind = type(value)
     if kind is bool:
         yield False
     elif kind is int:
         sign = -1 if value < 0 else 1
         yield from (0, 1, sign, 2 * sign, -value, sign * (abs(value) // 10))
-        steps = (abs(value) >> shift for shift in range(1, min(value.bit_length(), 12)))
+        steps = (abs(value) >> shift for shift in range(1, min(value.bit_length(), _MOST_HALVINGS)))
         yield from (value - sign * step for step in (*steps, 2, 1))
+        if alone:
+            yield from dict.fromkeys(sign * (abs(value) * step // _GRID) for step in range(1, _GRID))
     elif kind is float:
         yield from (0.0, 1.0, 0.5, -value, round(value, 0), round(value, 1), round(value / 2, 1), value - 1)
     elif kind is str or kind is bytes:

@@ -14,9 +14,12 @@ Path = tuple[Any, ...]  # An argument's position, then a step per level: ITEM, K
 ITEM, KEY = "item", "key"
 COLLECTIONS = (list, tuple, set, frozenset)
 SIZED = (str, bytes, dict, *COLLECTIONS)
-_LONGEST_RECORD = 4
-_SMALL_ALPHABET = 4
-_QUORUM = 0.1
+_LONGEST_RECORD = 4  # Longer tuples are sequences.
+_SMALL_ALPHABET, _USES_OF_A_LETTER = 4, 5  # As DNA's or a compass's, and too often to be chance.
+_FEWEST_BITS = 6  # Fewer zeros and ones may be just small numbers.
+_QUORUM = 0.1  # The share of doubtful seeds that makes a trait usual.
+_FAR_FACTOR, _SMALL = 100, 10  # A number is far at a hundred times the seeds' largest, or small ones'.
+_FAR_LENGTH_FACTOR = 5
 
 
 class Departure(StrEnum):
@@ -41,6 +44,8 @@ class Departure(StrEnum):
     SPACE = "space"
     SPACING = "spacing"  # Doubled, leading or trailing blanks.
     SYMBOL = "symbol"
+    NOT_PLAIN = "not plain"  # Beyond ASCII, or a control character.
+    FAR = "far"  # A much larger number or length.
 
 
 Trait = tuple[Departure, Path, Any]
@@ -56,7 +61,7 @@ def step_into(kind: type) -> str:
     return KEY if kind in (set, frozenset) else ITEM
 
 
-class Habits:
+class SeedTraits:
     """Learnt from the seeds' argument tuples."""
 
     def __init__(self, trusted: Sequence[tuple[Any, ...]], others: Sequence[tuple[Any, ...]]) -> None:
@@ -67,6 +72,13 @@ class Habits:
         seeds = [*trusted, *others]
         for position in range(max(map(len, seeds))):
             self._learn((position,), [args[position] for args in seeds if position < len(args)])
+        self._largest: defaultdict[int, float] = defaultdict(lambda: _FAR_FACTOR * _SMALL)  # By argument.
+        self._longest: defaultdict[int, int] = defaultdict(lambda: _FAR_LENGTH_FACTOR * _SMALL)
+        for (position, *_), values in self.seen.items():
+            sizes = [_FAR_FACTOR * abs(it) for it in values if type(it) in (int, float)]
+            lengths = [_FAR_LENGTH_FACTOR * len(it) for it in values if type(it) in SIZED]
+            self._largest[position] = max([self._largest[position], *sizes])
+            self._longest[position] = max([self._longest[position], *lengths])
         self.usual = {trait for args in trusted for trait in self.traits(args)}
         typed = {path for kind, path, _ in self.usual if kind is Departure.TYPE}
         # Other seeds include mistakes and deliberately bad calls, so a trait needs several of them.
@@ -86,7 +98,7 @@ class Habits:
         letters = "".join(value for value in values if type(value) is str)
         if _is_closed_alphabet(letters):
             self.alphabets[path] = "".join(sorted(set(letters)))
-        if len(values) >= 6 and all(type(value) is int and value in (0, 1) for value in values):
+        if len(values) >= _FEWEST_BITS and all(type(value) is int and value in (0, 1) for value in values):
             self.binary.add(path)
         groups = [in_order(value) for value in values if type(value) in COLLECTIONS]
         if _are_records(values, groups):
@@ -119,7 +131,11 @@ class Habits:
     def _add(self, found: set[Trait], path: Path, value: Any) -> None:
         kind = type(value)
         found.add((Departure.TYPE, path, kind))
+        if kind in SIZED and len(value) > self._longest[path[0]]:
+            found.add((Departure.FAR, path, None))
         if kind is int or kind is float:
+            if abs(value) > self._largest[path[0]]:
+                found.add((Departure.FAR, path, None))
             if value <= 0:
                 found.add((Departure.NEGATIVE if value else Departure.ZERO, path, None))
             if path in self.binary and value not in (0, 1):
@@ -139,8 +155,15 @@ class Habits:
         elif kind in COLLECTIONS:
             found.update((departure, path, None) for departure in _arrangement(value))
             below = (*path, step_into(kind))
-            for item in value:
+            for item in _telling(value):
                 self._add(found, below, item)
+
+
+def _telling(items: Any) -> Any:
+    """Of whole numbers, only the extremes and zero can have a trait that the others lack."""
+    if len(items) <= 3 or set(map(type, items)) != {int}:
+        return items
+    return (min(items), max(items), 0) if 0 in items else (min(items), max(items))
 
 
 def _is_closed_alphabet(letters: str) -> bool:
@@ -148,7 +171,7 @@ def _is_closed_alphabet(letters: str) -> bool:
     used = set(letters)
     if used == {"0", "1"} or (len(used) > 1 and used - {" "} and used <= set("()[]{}<> ")):
         return True
-    return 1 < len(used) <= _SMALL_ALPHABET and len(letters) >= 5 * len(used)
+    return 1 < len(used) <= _SMALL_ALPHABET and len(letters) >= _USES_OF_A_LETTER * len(used)
 
 
 def _are_records(values: list[Any], groups: list[list[Any]]) -> bool:
@@ -168,6 +191,8 @@ def _are_records(values: list[Any], groups: list[list[Any]]) -> bool:
 def _spelling(text: str, alphabet: str | None) -> Iterator[Departure]:
     if alphabet and text.strip(alphabet):
         yield Departure.ALPHABET
+    if not (text.isascii() and text.isprintable()):
+        yield Departure.NOT_PLAIN
     for char in set(text):
         if char.isalpha():
             yield Departure.UPPER if char.isupper() else Departure.LOWER

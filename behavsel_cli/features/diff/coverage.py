@@ -1,0 +1,103 @@
+"""Which branches each case takes, so that the search can build on those that go somewhere new."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+from difflib import SequenceMatcher
+from functools import cache
+from typing import NamedTuple
+
+from behavsel_cli.harnesses.base import Harness, Trace
+from behavsel_cli.inputs.making.maker import FOREIGN
+from behavsel_cli.model.cases import Case
+from behavsel_cli.model.outcomes import Kind, Outcome
+from behavsel_cli.model.programs import Program
+from behavsel_cli.sandbox.runner import Runner
+from behavsel_cli.source.comparisons import with_marked_comparisons
+
+_HEAVY = (Kind.UNKNOWN, Kind.TIMEOUT, Kind.MEMORY)
+_MOST_CANDIDATES = 2  # Traced beside the reference. Tracing is ten times as slow as running.
+_RAREST_BRANCHES = 20  # More parents than this would each get too few children in a round.
+_LONGEST_RESULT = 200  # Characters, which is enough to see a result take a step.
+
+
+class Route(NamedTuple):
+    """How a case went."""
+
+    branches: tuple[frozenset[str], ...]  # The reference's, then each traced candidate's.
+    result: str  # The reference's.
+    heavy: bool  # For the reference.
+    heavy_for_any: bool
+
+
+class Coverage:
+    def __init__(self, reference: Program, harness: Harness, runner: Runner) -> None:
+        self._harness, self._runner = harness, runner
+        self._marked = cache(with_marked_comparisons)
+        self._changed_lines = cache(self._lines_unlike_reference)
+        self._reference = self._marked(reference)
+        self._paths: set[Hashable] = set()
+        self._reaching: defaultdict[tuple[Program, str], list[Case]] = defaultdict(list)
+        self._native: set[str] = set()  # The reference's branches that cases within the task take.
+        self._near_change: list[Case] = []
+
+    def follow(self, cases: Sequence[Case], candidates: Sequence[Program]) -> list[Route]:
+        most = 0 if self._harness.process_per_call else _MOST_CANDIDATES
+        programs = [self._reference, *map(self._marked, candidates[:most])]
+        traces = [list(map(_with_failure, it)) for it in self._harness.trace(self._runner, programs, cases)]
+        for program, trace in zip(programs, traces, strict=True):
+            self._record(program, cases, trace)
+        return [
+            Route(
+                tuple(branches for _, branches in calls),
+                calls[0][0].text(_LONGEST_RESULT),
+                calls[0][0].kind in _HEAVY,
+                any(outcome.kind in _HEAVY for outcome, _ in calls),
+            )
+            for calls in zip(*traces, strict=True)
+        ]
+
+    def is_provided_for(self, case: Case, route: Route) -> bool:
+        """A foreign input belongs to the task after all if the reference has a branch just for its like."""
+        return case.strangeness < FOREIGN or not route.branches[0] <= self._native
+
+    def parents(self) -> list[Case]:
+        """Cases that take rare branches, and those that run lines which differ from the reference's."""
+        rarest = sorted(self._reaching.values(), key=len)[:_RAREST_BRANCHES]
+        plainest = [min(cases, key=lambda case: case.strangeness) for cases in rarest]
+        return list(dict.fromkeys([*self._near_change[-_RAREST_BRANCHES:], *plainest]))
+
+    def _record(self, program: Program, cases: Sequence[Case], trace: Trace) -> None:
+        changed = self._changed_lines(program)
+        for case, (outcome, branches) in zip(cases, trace, strict=True):
+            native = case.strangeness < FOREIGN
+            if (program, branches, native) in self._paths or (
+                outcome.failure and not outcome.failure.deliberate
+            ):
+                continue
+            self._paths.add((program, branches, native))
+            if program is self._reference and native:
+                self._native |= branches
+            for branch in sorted(branches):
+                self._reaching[program, branch].append(case)
+            if native and not changed.isdisjoint(_lines(branches)):
+                self._near_change.append(case)
+
+    def _lines_unlike_reference(self, program: Program) -> set[int]:
+        matcher = SequenceMatcher(None, self._reference.source.splitlines(), program.source.splitlines())
+        stretches = (stretch for stretch in matcher.get_opcodes() if stretch[0] != "equal")
+        return {line + 1 for *_, start, stop in stretches for line in range(start, max(stop, start + 1))}
+
+
+def lines_run(program: Program, cases: Sequence[Case], harness: Harness, runner: Runner) -> set[int]:
+    """The program's lines that the calls run, apart from loading it. Very heavy calls are left out."""
+    [trace] = harness.trace(runner, [program], cases)
+    return _lines(frozenset().union(*(branches for _, branches in trace)))
+
+
+def _lines(branches: frozenset[str]) -> set[int]:
+    return {int(branch) & 0xFFFF for branch in branches if branch.isdigit()}
+
+
+def _with_failure(call: tuple[Outcome, frozenset[str]]) -> tuple[Outcome, frozenset[str]]:
+    outcome, branches = call
+    return (outcome, branches | {outcome.failure.names[0]}) if outcome.failure else call
