@@ -111,7 +111,7 @@ def test_options_are_fields_of_a_task_unless_the_caller_gives_them(behavsel):
 
 
 def test_a_checker_can_be_a_field_a_file_in_each_folder_or_one_file_for_all(behavsel, space):
-    checker, sources = "def check(given, expected, got): return got == -expected", ["def f(x): return -x"]
+    checker, sources = "def check(given, expected, got): return abs(got) == expected", ["def f(x): return -x"]
     row = {"task_id": "a", "solution": sources, "inputs": [{"args": [3], "expect": 3}]}
     space.write("all/a/check.py", checker)
     space.candidates(*sources, inputs=json.dumps(row["inputs"]), folder="all/a")
@@ -188,3 +188,20 @@ def test_what_goes_to_a_redirected_stream_stays_in_order(space, command):
     assert (first, last) == (b"first", b"done")
     assert middle[0].startswith((b'{"task_id": "a"', b"<?xml"))
     assert middle[-1].endswith(b"}")
+
+
+def test_a_statement_or_else_the_prompt_gives_examples_and_a_stub_gives_the_entry(behavsel):
+    prompt = 'def helper(x):\n    return x\n\n\ndef f(x):\n    """\n    >>> f(3)\n    9\n    """\n'
+    rows = [
+        {"task_id": "prompt", "prompt": prompt, "completion": BODIES, "inputs": [[4]]},
+        {"task_id": "statement", "prompt": prompt, "statement": "assert f(3) == 6", "completion": BODIES},
+        {
+            "task_id": "starter",
+            "starter_code": "def f(x):",
+            "solution": SQUARE + "def g(x): pass",
+            "inputs": [[4]],
+        },
+    ]
+    assert [it.selected for it in behavsel.batch(rows).picks] == [[0], [1], [0]]
+    plain = behavsel.batch(rows[:1], no_statement=True).picks[0]
+    assert (plain.selected, plain.examples) == ([1], 0)

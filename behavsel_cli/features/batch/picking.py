@@ -16,8 +16,8 @@ from behavsel_cli.report.packages import missing_packages
 from behavsel_cli.tasks.defaults import with_defaults
 from behavsel_cli.tasks.task import Task
 
-# With `entry_point` and `prompt`, all that is kept, so hidden tests and solutions can't reach a pick.
-_OPTION_FIELDS = (
+# With the entry and the prompt, all that is kept, so hidden tests and solutions can't reach a pick.
+OPTION_FIELDS = (
     *("inputs", "examples", "guesses", "tests", "statement", "reference", "generator", "validator"),
     *("checker", "prelude", "stdin", "extra", "same", "rtol", "atol", "unordered"),
 )
@@ -63,7 +63,11 @@ class BatchPlan(Plan[SelectOptions]):
     statements: bool = True
 
     def kept(self, row: Mapping[str, Any]) -> dict[str, Any]:
-        fields = {name: row[name] for name in ("entry_point", "prompt", *_OPTION_FIELDS) if name in row}
+        fields = {
+            name: row[name]
+            for name in ("entry_point", "prompt", "starter_code", *OPTION_FIELDS)
+            if name in row
+        }
         if not self.options.ask:
             fields.pop("reference", None)
         if "base_input" in row or "plus_input" in row:
@@ -78,7 +82,7 @@ class BatchPlan(Plan[SelectOptions]):
         return "passed_examples" not in line
 
     def run(self, behavsel: Any, item: PendingTask) -> FinishedTask:
-        fields = {name: item.fields.get(name) for name in _OPTION_FIELDS}
+        fields = {name: item.fields.get(name) for name in OPTION_FIELDS}
         fields["statement"] = (fields["statement"] or item.fields.get("prompt")) if self.statements else None
         options = with_defaults(self.options, fields)
         task = item.task(options)

@@ -52,8 +52,7 @@ class BatchResult(ManyResult):
 
     @cached_property
     def picks(self) -> list[PickFields]:
-        """The output's lines for the tasks that were asked for."""
-        return [PickFields(line) for finished in self.record for line in finished.lines]
+        return self.lines(PickFields)
 
     def document(self) -> Document:
         fields = {

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any, ClassVar, Generic, TypeVar
 
 from behavsel_cli.model.programs import Completion, RunSettings
+from behavsel_cli.source.completions import entry_of
 from behavsel_cli.tasks.candidates import candidates_from_sources
 from behavsel_cli.tasks.defaults import with_defaults
 from behavsel_cli.tasks.loading import plain_harness
@@ -53,8 +54,18 @@ class PendingTask:
         """Its candidates, and no cases but those of its folder."""
         if isinstance(self.samples, Task):
             return self.samples
-        harness = plain_harness(with_defaults(options, {"entry": self.fields.get("entry_point")}))
+        harness = plain_harness(with_defaults(options, {"entry": self._entry()}))
         return Task(candidates_from_sources(self.samples, str(self.task_id)), [], harness)
+
+    def _entry(self) -> str | None:
+        """A prompt names it only if samples complete it: in prose, a `def` may be an illustration."""
+        assert isinstance(self.samples, list)
+        starter = self.fields.get("starter_code", "")
+        if entry := self.fields.get("entry_point"):
+            return str(entry)
+        if "class Solution" in starter or starter.startswith("def "):
+            return entry_of(starter)
+        return next((entry_of(it.prompt) for it in self.samples if isinstance(it, Completion)), None)
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,16 @@
 """What the results of `batch` and of scoring a file share."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from textwrap import fill
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from behavsel_cli.features.many.records import Status
 from behavsel_cli.features.many.running import TaskResults
 from behavsel_cli.model.values import counted
 from behavsel_cli.report.documents import Document
-from behavsel_cli.report.result import Result
+from behavsel_cli.report.result import Fields, Result
 from behavsel_cli.report.text import safe
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 _LABEL_WIDTH, _WIDTH = 11, 80
 _MOST_PACKAGES_NAMED = 5
+LineFields = TypeVar("LineFields", bound=Fields)
 
 
 class ManyResult(Result[TaskResults]):
@@ -47,6 +49,10 @@ class ManyResult(Result[TaskResults]):
             "missing_packages": dict(self._missing.most_common()),
             "seconds": round(results.seconds, 3),
         }
+
+    def lines(self, kind: type[LineFields]) -> list[LineFields]:
+        """The output's lines for the tasks that were asked for."""
+        return [kind(line) for finished in self.record for line in json.loads(json.dumps(finished.lines))]
 
     def own_rows(self) -> Iterator[tuple[str, str]]:
         raise NotImplementedError

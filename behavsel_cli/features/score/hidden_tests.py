@@ -16,7 +16,7 @@ from behavsel_cli.tasks.defaults import with_defaults
 _PASSED_ON = ("checker", "prelude", "stdin", "same", "rtol", "atol", "unordered")
 _ANSWERED_BY_REFERENCE = ("base_input", "plus_input")
 FIELDS = (
-    *("entry_point", "prompt", "test", "tests", "input_output", "inputs", "examples"),
+    *("entry_point", "prompt", "starter_code", "test", "tests", "input_output", "inputs", "examples"),
     *("canonical_solution", "reference", "assertion", *_ANSWERED_BY_REFERENCE, *_PASSED_ON),
 )
 # Between two programs' floats, which rounding alone sets apart. These are EvalPlus's, so that scores compare.
@@ -73,11 +73,9 @@ def _listed_calls(row: Mapping[str, Any], entry: str | None, place: str) -> list
     return cases
 
 
-def _like(value: Any, models: list[Any]) -> Any:
+def _like(value: Any, models: list[Any], outer: type = list) -> Any:
     """JSON has no tuples, sets or complex numbers. A value gets the type that the task's asserts give it."""
     kinds = set(map(type, models))
-    if not models:
-        return value
     if isinstance(value, dict):
         inner = [item for model in models if type(model) is dict for item in model.values()]
         return {key: _like(item, inner) for key, item in value.items()}
@@ -86,8 +84,8 @@ def _like(value: Any, models: list[Any]) -> Any:
             return complex(value) if complex in kinds or "j" in value else float(value)
         if isinstance(value, list):
             inner = [item for model in models if type(model) in (list, tuple, set) for item in model]
-            kind = list if list in kinds else tuple if tuple in kinds else set if set in kinds else list
-            return kind(_like(item, inner) for item in value)
+            kind: type = next((it for it in (list, tuple, set) if it in kinds), outer)
+            return kind(_like(item, inner, kind) for item in value)
     return value
 
 

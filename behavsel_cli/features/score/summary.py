@@ -85,8 +85,7 @@ class ScoreSamplesResult(ManyResult):
 
     @cached_property
     def samples(self) -> list[SampleFields]:
-        """The output's lines for the tasks that were asked for."""
-        return [SampleFields(line) for finished in self.record for line in finished.lines]
+        return self.lines(SampleFields)
 
     def document(self) -> Document:
         return document(min(self._isolations, default=None), self.shared_fields() | self._figures)
