@@ -43,6 +43,16 @@ class Sources:
         one = isinstance(self.data, str | PathLike)
         return tuple(map(Path, [self.data] if one else self.data or ()))  # type: ignore[arg-type]
 
+    @property
+    def python_inputs(self) -> Given:
+        """The inputs, if they are code to run."""
+        is_code = isinstance(self.inputs, str) or (isinstance(self.inputs, Path) and self.inputs.suffix == ".py")
+        return self.inputs if is_code else None  # type: ignore[return-value]
+
+    @property
+    def has_python(self) -> bool:
+        return self.tests is not None or self.python_inputs is not None
+
     def files(self) -> dict[str, Path]:
         """By option."""
         named = {
