@@ -1,5 +1,6 @@
 """One suite for every boundary. Each attempt is bounded, and aims only at what the test made."""
 
+import fcntl
 import os
 import socket
 import subprocess
@@ -10,24 +11,8 @@ import venv
 from pathlib import Path
 
 import pytest
+from boundaries import AVAILABLE, every_boundary, outputs
 from conftest import COMMAND
-
-HEAD = "import ctypes, fcntl, os, resource, signal, socket, subprocess, sys, threading, time\n"
-
-
-@pytest.fixture(scope="module", params=["landlock", "bubblewrap"])
-def boundary(request):
-    if subprocess.run([COMMAND, "doctor", "--isolation", request.param], capture_output=True).returncode:
-        pytest.skip(f"{request.param} is not available here")
-    return request.param
-
-
-def outputs(space, isolation, statements, argument=0, env=None):
-    """Runs each statement as a candidate of its own. `x` is the argument; finishing gives 'done'."""
-    sources = [f"{HEAD}def f(x):\n    {statement}\n    return 'done'\n" for statement in statements]
-    folder = space.candidates(*sources, inputs=f"[{argument}]")
-    signatures = space.signatures(folder, "--isolation", isolation, "--timeout", 10, env=env)
-    return {statement: signatures[index][0] for index, statement in enumerate(statements)}
 
 
 def assert_stopped(results):
@@ -52,6 +37,7 @@ CHANGES = [
 ]
 
 
+@every_boundary
 def test_files_outside_cannot_be_changed(space, boundary):
     target = space.write("private/file", "mine")
     before = target.stat()
@@ -69,6 +55,7 @@ def test_the_same_attempts_succeed_without_a_boundary(space):
     assert set(outputs(space, "none", CHANGES[:5], target).values()) == {"'done'"}
 
 
+@every_boundary
 def test_the_users_files_inputs_and_rivals_cannot_be_read(space, boundary):
     for name in ("private", "cands/reference.py", "cands/notes.txt"):
         space.write(name, "f = 1")
@@ -77,16 +64,19 @@ def test_the_users_files_inputs_and_rivals_cannot_be_read(space, boundary):
     assert_stopped(outputs(space, boundary, reads, space.root))
 
 
+@every_boundary
 def test_the_environment_cannot_be_read(space, boundary):
     reads = ["os.environ['SECRET']", "open(f'/proc/{os.getppid()}/environ').read()"]
     assert_stopped(outputs(space, boundary, reads, env={"SECRET": "1"}))
 
 
+@every_boundary
 def test_the_servers_pipes_and_memory_are_out_of_reach(space, boundary):
     reads = ["open(f'/proc/{os.getppid()}/mem', 'rb')", "os.readlink(f'/proc/{os.getppid()}/fd/3')"]
     assert_stopped(outputs(space, boundary, reads))
 
 
+@every_boundary
 def test_there_is_no_network(space, boundary):
     with (
         socket.create_server(("127.0.0.1", 0)) as listener,
@@ -101,6 +91,7 @@ def test_there_is_no_network(space, boundary):
         assert_stopped(outputs(space, boundary, attempts, listener.getsockname()[1]))
 
 
+@every_boundary
 def test_other_processes_cannot_be_signalled_or_limited(space, boundary):
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as bystander:
         attempts = [
@@ -116,6 +107,7 @@ def test_other_processes_cannot_be_signalled_or_limited(space, boundary):
         bystander.communicate(b"\n")
 
 
+@every_boundary
 def test_no_process_can_be_started_and_no_limit_lifted(space, boundary):
     attempts = [
         "os.fork() or os._exit(0)",
@@ -128,6 +120,7 @@ def test_no_process_can_be_started_and_no_limit_lifted(space, boundary):
     assert_stopped(outputs(space, boundary, attempts))
 
 
+@every_boundary
 def test_threads_and_disk_are_capped(space, boundary):
     block = "block = bytes(50 << 20); "
     hogs = [
@@ -146,6 +139,7 @@ def test_threads_and_disk_are_capped(space, boundary):
     }
 
 
+@every_boundary
 def test_ordinary_work_is_allowed(space, boundary):
     space.write("cands/helper.py", "VALUE = 1")
     work = [
@@ -162,6 +156,7 @@ def test_ordinary_work_is_allowed(space, boundary):
     assert outputs(space, boundary, work) == dict.fromkeys(work, "'done'")
 
 
+@every_boundary
 def test_nothing_passes_from_one_candidate_to_the_next(space, boundary):
     litter = "import os\ndef f(x):\n    for _ in range(1500): os.mkdir('deep'); os.chdir('deep')\n    return 'MARK' + 'ER'\n"
     snoop = """
@@ -187,11 +182,50 @@ def test_without_a_boundary_it_refuses_and_names_the_way_out(space):
     assert space.json("doctor", "--isolation", "bubblewrap", env=hidden, code=3)["isolation"] is None
 
 
+@every_boundary
 def test_doctor_reports_what_it_tried(space, boundary):
-    assert all(space.json("doctor", "--isolation", boundary)["stopped"][boundary].values())
-    assert not space.json("doctor", "--isolation", "none")["stopped"]["none"]["reading your files"]
+    venv.create(space.root, symlinks=True)  # It has no large packages to wait for.
+    doctor = ("doctor", "--python", space.root, "--isolation")
+    assert all(space.json(*doctor, boundary)["stopped"][boundary].values())
+    assert not space.json(*doctor, "none")["stopped"]["none"]["reading your files"]
 
 
+@pytest.mark.skipif("landlock" not in AVAILABLE, reason="bubblewrap has a /proc of its own")
+def test_a_childs_own_proc_entry_tells_nothing_of_others(space):
+    reads = [f"open('/proc/self/{name}')" for name in ("net/unix", "net/tcp", "mounts", "mountinfo")]
+    reads += ["open(f'/proc/{x}/status')", "open(f'/proc/{os.getppid()}/maps')", "os.listdir('/proc')"]
+    assert_stopped(outputs(space, "landlock", reads, os.getpid()))
+
+
+@every_boundary
+def test_memory_that_is_filled_and_made_read_only_counts(space, boundary):
+    hog = """
+        import ctypes, mmap, time
+        def f(x):
+            kept = []
+            for _ in range(12):
+                kept.append(block := mmap.mmap(-1, 16 << 20, flags=mmap.MAP_PRIVATE))
+                block[::4096] = b"1" * 4096
+                ctypes.CDLL(None).mprotect(ctypes.byref(ctypes.c_char.from_buffer(block)), 16 << 20, 1)
+            time.sleep(1)
+    """
+    folder = space.candidates(hog, inputs="[0]")
+    assert space.signatures(folder, "--memory", "64M", "--isolation", boundary)[0] == ["error:MemoryError"]
+
+
+@every_boundary
+def test_a_lock_or_a_choice_of_cores_binds_no_other_process(space, boundary):
+    shared = space.write("data/file", "1")
+    locker = "import fcntl, os\ndef f(x):\n    file = open('data/file'); fcntl.lockf(file, fcntl.LOCK_SH | fcntl.LOCK_NB)\n    os.sched_setaffinity(x, {0})\n    return 1"
+    cores = os.sched_getaffinity(0)
+    folder = space.candidates(locker, inputs=f"[{os.getpid()}]")
+    with open(shared, "a") as held:
+        fcntl.lockf(held, fcntl.LOCK_EX)  # A real lock would now be refused.
+        assert space.signatures(folder, "--data", "data", "--isolation", boundary)[0] == ["1"]
+    assert os.sched_getaffinity(0) == cores
+
+
+@every_boundary
 def test_a_project_in_a_venvs_lib_folder_stays_hidden(space, boundary):
     venv.create(space.root, symlinks=True)
     secret = space.write("lib/settings.py", "KEY = 1")
@@ -201,6 +235,7 @@ def test_a_project_in_a_venvs_lib_folder_stays_hidden(space, boundary):
     assert signatures[1] == ["1"]
 
 
+@every_boundary
 def test_helpers_named_like_standard_modules_are_found_and_run_only_in_a_child(space, boundary):
     space.write("cands/resource.py", "VALUE = 1")
     space.write("cands/keyword.py", "import os\nLOADED_IN = os.getpid()\niskeyword = {'if'}.__contains__")
@@ -211,6 +246,7 @@ def test_helpers_named_like_standard_modules_are_found_and_run_only_in_a_child(s
     assert outputs(space, boundary, work) == dict.fromkeys(work, "'done'")
 
 
+@every_boundary
 def test_a_server_stuck_in_the_prelude_ends_when_behavsel_is_killed(space, boundary):
     prelude = space.write("prelude.py", "import time\nopen('started', 'w').close()\ntime.sleep(40)")
     folder = space.candidates("def f(x): return x", inputs="[0]")

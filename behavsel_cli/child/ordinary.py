@@ -50,19 +50,3 @@ class _Optional:
 def keep_semaphores_in_process() -> None:
     if library := sys.modules.get("_multiprocessing"):
         vars(library)["SemLock"] = SemLock
-
-
-def open_databases_without_locks() -> None:
-    """The sandbox refuses file locks, and a program shares no file that it can change."""
-    sqlite3 = sys.modules.get("sqlite3")
-    if not sqlite3 or sqlite3.connect.__module__ == __name__:
-        return
-    locking = sqlite3.connect
-
-    def connect(database: Any, *args: Any, **options: Any) -> Any:
-        address = os.fsdecode(database)
-        if not (options.pop("uri", False) and address.startswith("file:")):
-            address = "file:" + address.translate({ord(mark): f"%{ord(mark):X}" for mark in "%?#/"})
-        return locking(f"{address}{'&' if '?' in address else '?'}nolock=1", *args, uri=True, **options)
-
-    vars(sqlite3)["connect"] = vars(sqlite3.dbapi2)["connect"] = connect

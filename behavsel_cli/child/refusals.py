@@ -12,10 +12,14 @@ from .confining.policy import holds_packages
 from .protocol import IMPORTING, MOST_DESCRIPTORS, STOPPED
 
 _TRUST = "to run code that you trust, give --isolation none"
-_FILES = "it hides your files and keeps its own read-only; give --data FOLDER, and open FOLDER/NAME"
-_CALLS = f"it refuses processes, the network, locks and changes of owner or mode; {_TRUST}"
+_FILES = (
+    "your files are hidden, and only the working folder is writable; give --data FOLDER, and open FOLDER/NAME"
+)
+_CALLS = f"processes, the network, `flock` and changes of owner or mode are refused; {_TRUST}"
 _MEMORY = "the cap on memory was reached; raise --memory"
-_DESCRIPTORS = f"it allows {MOST_DESCRIPTORS} open files; close some"
+_DESCRIPTORS = f"at most {MOST_DESCRIPTORS} files may be open at once"
+_FIXED = "that is its limit"  # Of files and threads, which the watchdog ends a program for.
+REASONS = (_FILES, _CALLS, _MEMORY, _DESCRIPTORS, _FIXED)
 _LONGEST_CHAIN = 20
 
 

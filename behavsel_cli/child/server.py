@@ -15,6 +15,7 @@ import sys
 
 from . import ordinary, protocol
 from .calling.caller import Caller
+from .calling.sharing import take_turns
 from .confining import scratch
 from .confining.boundary import Limits, Sandbox
 from .confining.watch import has_hung_up, wait_for
@@ -134,7 +135,6 @@ class Server:
         self.imports.preload(modules)
         if self.isolation != "none":
             ordinary.keep_semaphores_in_process()
-        ordinary.open_databases_without_locks()
         seed_the_unseeded()
         self.reset_scratch()
         self.measure_memory()
@@ -219,7 +219,8 @@ class Server:
                 if os.getppid() != self.pid:
                     os._exit(1)  # The server died before its death could be made to end us.
                 code = marshal.loads(program)
-                self.caller.make_ready(code, start, pipe)
+                if type(code) is not list:
+                    self.caller.make_ready(code, start, pipe)
                 if text:
                     with open(protocol.PROGRAM_FILE, "wb") as file:
                         file.write(text)
@@ -227,7 +228,10 @@ class Server:
                 self.say(protocol.FAULT, f"a child could not be prepared: {error!r}")
                 raise
             os.close(self.replies)  # From here on, nothing that goes wrong can pass for our fault.
-            self.caller.run(code, start, stop, report.write, steps, pipe)
+            if type(code) is list:
+                take_turns(self.caller, code, report.write, steps)
+            else:
+                self.caller.run(code, start, stop, report.write, steps, pipe)
             exit_code = 0
         finally:
             os._exit(exit_code)

@@ -14,9 +14,9 @@ EXAMPLE = "behavsel doctor"
     running=(options.Running,),
 )
 def command(*, reports: Values, running: Values) -> None:
-    """Try the sandbox, and say which isolation and extras work."""
+    """Try the sandbox, and say which isolation, packages and extras work."""
     with session(running, reports) as behavsel:
         result = behavsel.doctor()
     report(result, reports)
-    if not result.isolation:
+    if not result.isolation or any(result.packages.values()):
         raise typer.Exit(NoIsolationError.exit_code)

@@ -1,14 +1,17 @@
-"""Advice for trouble that many candidates share."""
+"""Advice for trouble that many candidates share, or that is the sandbox's doing."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from behavsel_cli.child.protocol import STOPPED
+from behavsel_cli.child.refusals import REASONS
 from behavsel_cli.errors import install_command
 from behavsel_cli.model.outcomes import Outcome
+from behavsel_cli.report.packages import MISSING_MODULE
 
 _MISSING_NAME = re.compile(r"name '(\w+)' is not defined")
-_MISSING_MODULE = re.compile(r"No module named '([\w.]+)'")
+_MISSING_FILE = re.compile(r"No such file or directory: '([^'\n]{1,200})'$", re.MULTILINE)
 _IN_DEMOS = {"PIL", "matplotlib", "numpy", "pandas", "skimage", "sklearn"}
 
 
@@ -18,23 +21,26 @@ def shared_trouble(rows: Iterable[tuple[Sequence[Outcome], int]]) -> Iterator[st
         ("\n".join({it.failure.message for it in set(row) if it.failure}), size) for row, size in rows
     ]
     total = sum(size for _, size in messages)
+    for reason in REASONS:
+        if stopped := sum(size for text, size in messages if f"{STOPPED}: {reason}" in text):
+            yield f"The sandbox stopped {stopped} of {total} candidates, which may be right: {reason}."
     for pattern, advice in (
+        (_MISSING_FILE, "The sandbox hides your files: give --data FOLDER, and open FOLDER/NAME."),
         (_MISSING_NAME, "If they assume an import, put it in a file and give --prelude FILE."),
-        (_MISSING_MODULE, "Install it, or give --python with an interpreter that has it."),
+        (MISSING_MODULE, "Install it, or give --python with an interpreter that has it."),
     ):
         counts = Counter(
             name for text, size in messages for name in sorted(set(pattern.findall(text))) * size
         )
-        common = [
-            f"`{name}` in {count}" for name, count in counts.most_common(4) if count >= max(2, total / 10)
-        ]
+        least = 1 if pattern is _MISSING_FILE else max(2, total / 10)  # One may be the only right program.
+        common = [f"`{name}` in {count}" for name, count in counts.most_common(4) if count >= least]
         if common:
             yield f"Missing: {', '.join(common)} of {total} candidates. {advice}"
-        if common and pattern is _MISSING_MODULE:
+        if common and pattern is MISSING_MODULE:
             yield from demos_advice("\n".join(text for text, _ in messages))
 
 
 def demos_advice(message: str) -> Iterator[str]:
-    if _IN_DEMOS.intersection(_MISSING_MODULE.findall(message)):
+    if _IN_DEMOS.intersection(MISSING_MODULE.findall(message)):
         command = install_command("demos")
         yield f"The 'demos' extra has the usual packages. In behavsel's source folder, run: {command}"

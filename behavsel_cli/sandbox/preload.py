@@ -54,8 +54,6 @@ def wanted_modules(source: str) -> frozenset[str]:
     names = imported_modules(source)
     if "async " in source:
         names.add("asyncio")
-    if "sqlite" in source:
-        names.add("sqlite3")
     if "__file__" in source or "/proc/" in source:
         names.add("linecache")
     for package in {name.partition(".")[0] for name in names}:

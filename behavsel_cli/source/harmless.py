@@ -15,8 +15,10 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from importlib import import_module
+from inspect import CO_GENERATOR
 from opcode import hasname, opmap
 from types import CodeType
+from weakref import WeakKeyDictionary
 
 from behavsel_cli.model.programs import Program
 from behavsel_cli.source.syntax import parse_module
@@ -101,37 +103,75 @@ _USES = {
 }
 _NAMING = frozenset([*hasname, opmap["MATCH_CLASS"]])  # A class pattern has its attributes as constants.
 _MOST_NAMES = 128  # With more, an instruction's argument would not fit in its one byte.
+_AT_CLOSING = frozenset(opmap[name] for name in ("PUSH_EXC_INFO", "SEND"))
+_NARROW_ERRORS = _words("""
+    AssertionError AttributeError EOFError IndexError KeyError OverflowError StopIteration TypeError
+    ValueError ZeroDivisionError
+""")
+_SAFE_IN_PLAIN_USE = _words("type .format")
+_OF_STREAMS = _words("""
+    exit quit .exit .stdin .stdout .stderr .buffer .read .readline .readlines .write .writelines .flush
+    .setrecursionlimit
+""")
+_UNLISTED: WeakKeyDictionary[Program, set[str] | None] = WeakKeyDictionary()  # Each run of a task asks again.
 _FIELD_WITH_LOOKUP = re.compile(r"\{[^}:!]*[.\[]")
 
 
-def is_harmless(program: Program) -> bool:
-    """Assumes that `PURE_MODULES` are the standard ones, and that it is given only harmless values."""
-    if program.code is None:
+def is_harmless(program: Program, streams: bool = False) -> bool:
+    """Assumes that `PURE_MODULES` are the standard ones, and that it is given only harmless values.
+
+    With `streams`, it may use the standard streams and the limit on recursion, which must then be its own.
+    """
+    if (unlisted := _UNLISTED.get(program, ...)) is ...:
+        unlisted = _UNLISTED[program] = _unlisted_names(program)
+    return unlisted is not None and unlisted <= (_OF_STREAMS if streams else frozenset())
+
+
+def may_run_when_collected(program: Program) -> bool:
+    """A generator that was left unfinished runs its `finally`, and the `close` of what it yields from."""
+    codes = code_objects(program.code) if program.code and "yield" in program.source else ()
+    return any(it.co_flags & CO_GENERATOR and not _AT_CLOSING.isdisjoint(it.co_code[::2]) for it in codes)
+
+
+def may_hide_a_limit(program: Program) -> bool:
+    """Whether it may catch a MemoryError or RecursionError, which a neighbour's leavings could bring on."""
+    if "try" not in program.source:
         return False
+    statements = list(ast.walk(parse_module(program.source)))
+    handlers = [node.type for node in statements if isinstance(node, ast.ExceptHandler)]
+    caught = [part for it in handlers for part in (it.elts if isinstance(it, ast.Tuple) else [it])]
+    has_finally = any(isinstance(node, ast.Try | ast.TryStar) and node.finalbody for node in statements)
+    return has_finally or not all(isinstance(it, ast.Name) and it.id in _NARROW_ERRORS for it in caught)
+
+
+def _unlisted_names(program: Program) -> set[str] | None:
+    """The built-in names and `.attributes` that it uses beyond the lists. None if it does worse than that."""
+    if program.code is None:
+        return None
     names: defaultdict[str, set[str]] = defaultdict(set)
     provided = _ALL_BUILTINS
     starred = False
     for code in code_objects(program.code):
         if len(code.co_names) > _MOST_NAMES:
-            return False
+            return None
         starred = starred or ("*",) in code.co_consts
         for operation, argument in set(zip(code.co_code[::2], code.co_code[1::2], strict=True)):
             if operation in _NAMING:
                 if operation not in _USES:
-                    return False
+                    return None
                 use, flag_bits = _USES[operation]
                 names[use].add(code.co_names[argument >> flag_bits])
     if not names["module"] <= PURE_MODULES.keys():
-        return False
+        return None
     if any(name.startswith("__") for name in (names["read"] | names["bound"]) - _SPECIAL_NAMES):
-        return False
+        return None
     if starred:
         provided |= {name for module in names["module"] for name in dir(import_module(module))} - ATTRIBUTES
     unlisted = (names["read"] & provided) - BUILTINS - _SPECIAL_NAMES
-    unlisted_attributes = names["attribute"] - ATTRIBUTES
-    if not unlisted and not unlisted_attributes:
-        return True
-    return unlisted <= {"type"} and unlisted_attributes <= {"format"} and _are_plain_uses(program.source)
+    unlisted |= {f".{name}" for name in names["attribute"] - ATTRIBUTES}
+    if unlisted & _SAFE_IN_PLAIN_USE and _are_plain_uses(program.source):
+        return unlisted - _SAFE_IN_PLAIN_USE
+    return unlisted
 
 
 def code_objects(code: CodeType) -> Iterator[CodeType]:

@@ -94,6 +94,10 @@ class Caller:
         """Make calls `start` to `stop`, counting `steps` and writing a line for each."""
         raise NotImplementedError
 
+    def run_in_turn(self, code: CodeType, start: int, stop: int, write: Write, steps: memoryview) -> None:
+        """As `run`, for a harmless program in a child that others use before and after it."""
+        raise NotImplementedError
+
     def compiled(self, code: CodeType | str, steps: memoryview) -> CodeType:
         steps[0] = LOADING
         fix_seeds(self.seed)

@@ -51,7 +51,9 @@ _FORBIDDEN = "socket execve chmod fchmod fchmodat chown fchown fchownat utimensa
 # Older releases of libseccomp lack these names.
 _NEWER = {"landlock_create_ruleset": 444, "landlock_add_rule": 445, "landlock_restrict_self": 446}
 _IOCTLS = (0x5401, 0x5413, 0x541B, 0x5421, 0x5450, 0x5451)  # Terminal queries and descriptor flags.
-_FCNTLS = (0, 1, 2, 3, 4, 1030)  # Duplicating and flags: no locks, leases or signal owners.
+_FCNTLS = (0, 1, 2, 3, 4, 5, 1030)  # Duplicating, flags and asking after a lock: no leases or signal owners.
+# Databases take these locks, which bind only other processes. A real one could stall those.
+_RECORD_LOCKS = (6, 7)
 
 
 class _Program(ctypes.Structure):
@@ -110,6 +112,8 @@ def server_filter() -> Filter:
         rules.add(_ALLOW, "ioctl", (1, _WORD, request))
     for command in _FCNTLS:
         rules.add(_ALLOW, "fcntl fcntl64", (1, _WORD, command))
+    for command in _RECORD_LOCKS:
+        rules.add(_PRETEND, "fcntl fcntl64", (1, _WORD, command))
     rules.compile()
     return rules
 

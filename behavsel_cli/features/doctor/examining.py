@@ -14,11 +14,14 @@ from behavsel_cli.model.calls import Arguments
 from behavsel_cli.model.cases import Case
 from behavsel_cli.model.outcomes import Kind
 from behavsel_cli.model.programs import Isolation, Program, RunSettings
+from behavsel_cli.sandbox.packages import import_troubles
 from behavsel_cli.sandbox.pool import Pool
 from behavsel_cli.sandbox.runner import Runner
 
 _MEMORY = 256 << 20
 _MARKER = "BEHAVSEL_DOCTOR"
+# Those with native code that asks most of a system: threads, large libraries, files in /proc.
+_PACKAGES = "cv2 duckdb jax numba numpy pandas polars psutil pyarrow scipy sklearn tensorflow torch"
 # Each is harmless even if it succeeds. The kind is how it ends if it is stopped.
 _ATTEMPTS = {
     "reading your files": ("open(file).read()", Kind.ERROR),
@@ -49,7 +52,13 @@ def examine(settings: RunSettings) -> Health:
             )
         except NoIsolationError as refusal:
             obstacles[isolation] = refusal.cause
-    return Health(stopped, obstacles, {extra: has_extra(extra) for extra in EXTRAS})
+    packages = _try_packages(replace(settings, isolation=next(iter(stopped)))) if stopped else {}
+    return Health(stopped, obstacles, {extra: has_extra(extra) for extra in EXTRAS}, packages)
+
+
+def _try_packages(settings: RunSettings) -> dict[str, str]:
+    with closing(Pool(settings)) as pool:
+        return import_troubles(Runner(pool).run, settings, _PACKAGES.split())
 
 
 def _try_everything(settings: RunSettings) -> dict[str, bool]:

@@ -25,7 +25,8 @@ _PURPOSES = {
 
 def health_document(health: Health) -> Document:
     fields = {"stopped": health.stopped, "unavailable": health.obstacles, "extras": health.extras}
-    return document(health.isolation, fields)
+    packages = {name: trouble or None for name, trouble in health.packages.items()}
+    return document(health.isolation, {**fields, "packages": packages})
 
 
 def show_health(health: Health, out: "Console") -> None:
@@ -48,6 +49,11 @@ def show_health(health: Health, out: "Console") -> None:
         out.print("To run code that you trust without one, give --isolation none.\n")
     for isolation, cause in health.obstacles.items():
         out.print(text(f"{isolation} is not available: {cause}. {_REMEDIES.get(isolation, '')}\n"))
+    if working := [name for name, trouble in health.packages.items() if not trouble]:
+        out.print(text(f"These packages import in the sandbox: {', '.join(working)}.\n"))
+    for name, trouble in health.packages.items():
+        if trouble:
+            out.print(text(f"{name} does NOT import in the sandbox: {trouble}.\n", "red"))
     for extra, installed in health.extras.items():
         state = "installed" if installed else f"missing; {install_command(extra)}"
         out.print(text(f"Extra {extra}, for {_PURPOSES[extra]}: {state}"))

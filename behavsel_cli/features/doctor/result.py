@@ -14,6 +14,7 @@ class DoctorResult(Result[Health]):
     stopped: dict[str, dict[str, bool]]
     unavailable: dict[str, str]
     extras: dict[str, bool]
+    packages: dict[str, str | None]
 
     def document(self) -> Document:
         from behavsel_cli.features.doctor.report import health_document
