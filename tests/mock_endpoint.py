@@ -15,17 +15,17 @@ class Raw:
     headers: dict = field(default_factory=lambda: {"Retry-After-Ms": "1"})
 
 
-def completion(content, finish_reason="stop"):
+def completion(content, finish_reason="stop", **more):
     choice = {
         "index": 0,
-        "message": {"role": "assistant", "content": content},
+        "message": {"role": "assistant", "content": content, **more},
         "finish_reason": finish_reason,
     }
     return Raw(200, {"id": "1", "object": "chat.completion", "created": 0, "model": "m", "choices": [choice]})
 
 
-def refusal(status, message):
-    return Raw(status, {"error": {"message": message}})
+def refusal(status, message, **more):
+    return Raw(status, {"error": {"message": message, **more}})
 
 
 def fenced(code):

@@ -2,10 +2,12 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
 import threading
+from pathlib import Path
 
 import pytest
 from conftest import COMMAND
@@ -171,6 +173,52 @@ def test_a_failing_endpoint_gets_a_clear_error_without_the_key(generate, replies
     done = generate(replies, "--retries", "1", "--runs", "2", code=code)
     assert advice in done.stderr
     assert "cdef" not in done.stderr + done.stdout
+
+
+@pytest.mark.parametrize("opening", ["<think>", ""])
+def test_a_draft_in_a_reviews_reasoning_is_not_a_change(generate, opening):
+    review = f"{opening}Perhaps:\n```python\nprint(2)\n```\nNo, worse.</think>\nNo change is needed."
+    assert histories(generate([fenced("print(1)"), review], "--json")) == [["1"]]
+
+
+def test_a_reply_that_the_server_gave_up_on_is_asked_for_again(generate):
+    replies = [refusal(200, "overloaded"), *(completion(fenced("4"), why) for why in ("abort", "error"))]
+    assert histories(generate([*replies, fenced("46")], *ONE_DRAFT, "--json")) == [["46"]]
+
+
+def test_the_newer_name_of_max_tokens_is_used_where_the_older_is_refused(server, generate):
+    unsupported = refusal(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.")
+    generate([unsupported, fenced("1"), "No changes."], "--max-tokens", "9")
+    assert [body.get("max_completion_tokens") for body in server.bodies] == [None, 9, 9]
+    assert "max_tokens" not in server.bodies[-1]
+
+
+@pytest.mark.parametrize(
+    ("replies", "advice"),
+    [
+        ([refusal(200, "upstream is down")], "upstream is down"),
+        ([refusal(429, "no funds", code="insufficient_quota")], "Add credit"),
+        ([completion(None, refusal="I won't")], "refused the task (I won't)"),
+        ([completion("", "content_filter")] * 3, "content filter"),
+        ([completion("1 1 1", "repetition")] * 3, "repeating itself"),
+    ],
+)
+def test_each_kind_of_bad_reply_gets_its_own_advice(generate, replies, advice):
+    said = generate(replies, "--retries", "0", code=3).stderr
+    assert advice in said
+    assert "--max-tokens" not in said and "--parallel" not in said
+
+
+def test_runs_with_one_script_draw_their_own_chance(space, generate):
+    done = generate([fenced("import random\nrandom.random()")] * 2, *ONE_DRAFT, "--runs", "2", "--json")
+    assert len({final for [final] in histories(done)}) == 2
+    assert histories(done) == histories(space.run("consistency", "out", "--json"))
+
+
+def test_a_folder_of_the_first_release_continues(space, generate):
+    shutil.copytree(Path(__file__).parent / "stored/generate", space.root / "out")
+    done = generate([fenced("print(46)"), fenced("46"), "No changes."], "--runs=2", "--json")
+    assert histories(done) == [["error:ZeroDivisionError", "45", "46"], ["46"]]
 
 
 def test_a_dead_endpoint_gets_a_clear_error(generate):

@@ -12,7 +12,14 @@ from behavsel_cli.cli.groups import Values, with_groups
 from behavsel_cli.cli.reports import check_agreement, report, session
 from behavsel_cli.errors import BehavselError, UsageError
 from behavsel_cli.features.consistency.result import ConsistencyResult
-from behavsel_cli.features.generate.options import KEY_VARIABLE, URL_VARIABLE
+from behavsel_cli.features.generate.options import (
+    HIGHEST_TEMPERATURE,
+    KEY_VARIABLE,
+    MOST_AT_ONCE,
+    MOST_RUNS,
+    REQUEST_SECONDS,
+    URL_VARIABLE,
+)
 from behavsel_cli.inputs.reading.text import read_text
 from behavsel_cli.report.text import notify
 
@@ -31,19 +38,21 @@ class Model:
     key_env: Annotated[str, Option(metavar="NAME", help="The environment variable that holds the key.")] = (
         KEY_VARIABLE
     )
-    temperature: Annotated[float | None, options.number("Default: the endpoint's.", most=2)] = None
+    temperature: Annotated[
+        float | None, options.number("Default: the endpoint's.", most=HIGHEST_TEMPERATURE)
+    ] = None
     max_tokens: Annotated[int | None, options.count("The longest reply. Default: the endpoint's.", 1)] = None
     retries: Annotated[int, options.count("Retries after a rate limit, server error or lost connection.")] = 4
     request_timeout: Annotated[
-        float, options.number("How long to wait for a reply.", "SECONDS", 0.001, 86_400)
+        float, options.number("How long to wait for a reply.", "SECONDS", *REQUEST_SECONDS)
     ] = 600
 
 
 class Runs:
     """The runs"""
 
-    runs: Annotated[int, options.count("Independent runs.", 1, 10_000)] = 3
-    parallel: Annotated[int, options.count("Runs at once.", 1, 256)] = 3
+    runs: Annotated[int, options.count("Independent runs.", 1, MOST_RUNS)] = 3
+    parallel: Annotated[int, options.count("Runs at once.", 1, MOST_AT_ONCE)] = 3
     fix_attempts: Annotated[int, options.count("Times that a failing draft's traceback is sent back.")] = 2
     feedback_rounds: Annotated[int, options.count("Times that the model reviews its code and result.")] = 1
     final_touch: Annotated[
@@ -70,8 +79,6 @@ def command(
 
     With --entry it writes solution_*.py functions for `cluster`, tried on --inputs and --examples.
     """
-    if job["entry"] and job["min_agreement"]:
-        raise UsageError("With --entry, give --min-agreement to `cluster` or `select` afterwards.")
     if job["entry"] and (reports["html"] or reports["junit"]):
         raise UsageError("With --entry, give --html or --junit to `select` afterwards.")
     with session(running, reports) as behavsel:
@@ -88,12 +95,7 @@ def command(
 
 
 def _task(prompt: str) -> str:
-    task = (
-        read_text(Path(prompt)) if os.path.isfile(prompt) or _FILE_NAME.fullmatch(prompt) else prompt
-    ).strip()
-    if not task:
-        raise UsageError("The prompt is empty. Describe the task, or name a file that does.")
-    return task
+    return read_text(Path(prompt)) if os.path.isfile(prompt) or _FILE_NAME.fullmatch(prompt) else prompt
 
 
 def _cluster_command(output: Path, job: Values) -> str:

@@ -17,7 +17,7 @@ from ..protocol import IMAGE_DIGEST, TABLE_DIGEST
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
 _STEM = "final_result."
@@ -31,8 +31,10 @@ _DEEPEST_PLOT_RESULT = 3  # `hist` returns a tuple that ends in a list of contai
 
 
 def read_printed(text: str) -> Any:
-    text = text.strip()
-    for read in (ast.literal_eval, int, float):
+    """As a terminal would show it, where a carriage return starts the line anew."""
+    lines = [line.rstrip().rpartition("\r")[2] for line in text.strip().split("\n")]
+    text = "\n".join(lines)
+    for read in (ast.literal_eval, int, float, json.loads):
         try:
             value = read(text)
         except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
@@ -41,21 +43,42 @@ def read_printed(text: str) -> Any:
     return text
 
 
-def find_result_file(scratch: str) -> str | None:
-    """Of several, data goes before a picture of it. Links, and so the data folders, are not followed."""
-    formats = list(_READERS)
-    found = [
-        (
-            formats.index(_format(name)) if _format(name) in formats else len(formats),
-            len(folder),
-            folder,
-            name,
-        )
-        for folder, _, names in os.walk(scratch)
-        for name in names
-        if name.startswith(_STEM)
-    ]
-    return os.path.join(*min(found)[2:]) if found else None
+def written_files(scratch: str, own_folder: str) -> dict[str, int]:
+    """With their sizes. Links, and so the data folders, are not followed. Hidden folders hold caches."""
+    sizes = {}
+    for folder, subfolders, names in os.walk(scratch):
+        subfolders[:] = [name for name in subfolders if name == own_folder or not name.startswith(".")]
+        for path in (os.path.join(folder, name) for name in names):
+            if os.path.isfile(path):
+                sizes[path] = os.path.getsize(path)
+    return sizes
+
+
+def named_result(files: Iterable[str]) -> str | None:
+    """Of several, data goes before a picture of it."""
+    ranks = {form: rank for rank, form in enumerate(_READERS)}
+    return min(
+        (path for path in files if os.path.basename(path).startswith(_STEM)),
+        key=lambda path: (ranks.get(_format(path), len(ranks)), len(os.path.dirname(path)), path),
+        default=None,
+    )
+
+
+def products(files: Iterable[str]) -> list[str]:
+    """The files that could be a result: not logs, and not what `tempfile` named."""
+    return sorted(
+        path for path in files if _format(path) in _READERS and not os.path.basename(path).startswith("tmp")
+    )
+
+
+def is_picture(path: str) -> bool:
+    return _format(path) in _IMAGE_FORMATS
+
+
+def read_products(paths: list[str]) -> Any:
+    data = [path for path in paths if not is_picture(path)]
+    values = list(map(read_result_file, data or paths))
+    return values[0] if len(values) == 1 else values
 
 
 def _format(path: str) -> str:
@@ -156,7 +179,7 @@ def open_figure() -> Any:
 
 
 def encode_result(value: Any) -> str:
-    if figure := _figure_of(value):
+    if figure := figure_of(value):
         canvas = import_module("matplotlib.backends.backend_agg").FigureCanvasAgg(figure)
         canvas.draw()
         value = import_module("numpy").asarray(canvas.buffer_rgba())
@@ -167,6 +190,8 @@ def encode_result(value: Any) -> str:
         if value.shape[2:] == (4,) and value.dtype.char == "B" and (value[..., 3] == _OPAQUE).all():
             value = value[..., :3]
         return encode(value, IMAGE_DIGEST)
+    if is_a(kind, "pandas", "Series") and not _has_plain_index(value):
+        return encode(_plain_table(value.to_frame()), TABLE_DIGEST)
     if is_a(kind, "pandas", "DataFrame"):
         return encode(_plain_table(value), TABLE_DIGEST)
     if kind is Described and "table" in value.description:
@@ -174,7 +199,7 @@ def encode_result(value: Any) -> str:
     return encode(value)
 
 
-def _figure_of(value: Any) -> Any:
+def figure_of(value: Any) -> Any:
     """The figure that a plotting call's return value is, or belongs to."""
     if is_a(type(value), "numpy", "ndarray") and value.dtype.kind == "O":
         value = value.ravel().tolist()
@@ -194,6 +219,10 @@ def _plain_picture(image: Any) -> Any:
     if image.mode == "RGBA" and image.getextrema()[3] == (_OPAQUE, _OPAQUE):
         return image.convert("RGB")
     return image
+
+
+def _has_plain_index(series: Any) -> bool:
+    return bool(series.index.names == [None] and series.index.tolist() == list(range(len(series))))
 
 
 def _plain_table(frame: Any) -> Any:

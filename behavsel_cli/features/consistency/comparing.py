@@ -3,10 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from string import ascii_uppercase
 
+from behavsel_cli.behaviour.closeness import with_scale
 from behavsel_cli.behaviour.grouping import group_equal
 from behavsel_cli.behaviour.sameness import Answers
 from behavsel_cli.child.protocol import IMAGE_DIGEST, TABLE_DIGEST
@@ -53,27 +55,50 @@ def _content(outcome: Outcome) -> object:
     return value
 
 
+def comparable(outcome: Outcome, sameness: Sameness) -> Outcome:
+    """The result alone, without what was printed on the way."""
+    value = outcome.value
+    return replace(outcome, value=_plain_form(value, sameness) if type(value) is Table else value, printed="")
+
+
+def _plain_form(table: Table, sameness: Sameness) -> object:
+    """What the table's other spellings come to as well."""
+    positions = list(range(len(table.index)))
+    labels = table.index
+    if sameness.unordered and all(type(label) is int for label in labels):
+        labels = sorted(labels)  # Sorting a frame shuffles its row numbers.
+    if labels == positions and len(table.data) == 1:
+        return table.data[0]  # As a Series without labels is.
+    if not sameness.unordered:
+        return table
+    order = sorted(range(len(table.columns)), key=lambda at: str(table.columns[at]))
+    columns = [table.data[at] for at in order]
+    rows = zip(*columns, strict=True) if labels == positions else zip(table.index, *columns, strict=True)
+    return [Record("columns", [table.columns[at] for at in order]), *rows]
+
+
 def compare_runs(
     runs: Sequence[ScriptRun],
     outcomes: Mapping[Candidate, Outcome],
     sameness: Sameness,
     isolation: Isolation,
 ) -> Consistency:
-    finals = [outcomes[run.scripts[-1]] for run in runs]
-    numbering = Answers(sameness.unordered)
+    forms = {script: comparable(outcome, sameness) for script, outcome in outcomes.items()}
+    finals = [forms[run.scripts[-1]] for run in runs]
+    numbering, sameness = Answers(), with_scale(sameness, ([final] for final in finals))
     # The finals are numbered alone: closeness is not transitive, so earlier steps could move their borders.
     answers = numbering.of_column(finals, sameness)
     groups = group_equal(
         (at, (at,) if answers[final] == ALONE else answers[final]) for at, final in enumerate(finals)
     )
     final_places = {member: place for place, members in enumerate(groups) for member in members}
-    earlier = [outcomes[script] for run in runs for script in run.scripts[:-1]]
+    earlier = [forms[script] for run in runs for script in run.scripts[:-1]]
     answers = numbering.of_column([*finals, *earlier], sameness) if earlier else answers
     places = {answers[finals[at]]: place for at, place in reversed(final_places.items())}
     places.pop(ALONE, None)
 
     def history(at: int, run: ScriptRun) -> History:
-        clusters = [*(places.get(answers[outcomes[script]]) for script in run.scripts[:-1]), final_places[at]]
+        clusters = [*(places.get(answers[forms[script]]) for script in run.scripts[:-1]), final_places[at]]
         steps = zip(run.scripts, clusters, strict=True)
         return History(
             run.name, [Step(it, outcomes[it], kind_of(outcomes[it]), place) for it, place in steps]

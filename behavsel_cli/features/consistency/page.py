@@ -19,7 +19,8 @@ from behavsel_cli.report.text import outcome_text
 _MOST_STEPS, _MOST_STRINGS, _MOST_CARDS = 6000, 20, 200
 
 
-def consistency_page(result: Consistency, unfinished: str = "") -> str:
+def consistency_page(result: Consistency, unfinished: str = "", only: str = "") -> str:
+    """`only` is "summary" or "history", for a page of that part alone."""
     longest = max(len(run.steps) for run in result.runs)
     runs = result.runs[: min(max(_MOST_STEPS // longest, 1), MOST_ROWS)]
     clusters = result.clusters[:_MOST_CARDS]
@@ -35,6 +36,7 @@ def consistency_page(result: Consistency, unfinished: str = "") -> str:
         "consistency/page.html",
         command="consistency",
         result=result,
+        only=only,
         headline=headline(result),
         verdict=verdict(result),
         caveat=CAVEAT,

@@ -99,8 +99,9 @@ def _history(result: Consistency, width: int) -> Table:
     for name, run in zip(names, runs, strict=True):
         cells = [_cell(result, step, limit) for step, limit in zip(run.steps[::-1], widths, strict=False)]
         table.add_row(Text(name), *[""] * (len(widths) - len(cells)), *reversed(cells))
-    hidden = [counted(len(result.runs) - len(runs), "more run")] * (len(result.runs) > len(runs))
-    hidden += ["earlier steps"] * (longest > len(widths))
+    hidden = [counted(len(result.runs) - len(runs), "more run")] if len(result.runs) > len(runs) else []
+    if longest > len(widths):
+        hidden.append("earlier steps")
     if hidden:
         table.caption, table.caption_justify = f"--json has {' and '.join(hidden)}.", "left"
     return table

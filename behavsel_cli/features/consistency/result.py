@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from behavsel_cli.features.consistency.records import Consistency
 from behavsel_cli.report.documents import Document
-from behavsel_cli.report.result import Fields, Result
+from behavsel_cli.report.result import Fields, Page, Result
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -56,10 +56,21 @@ class ConsistencyResult(Result[Consistency]):
 
         show_consistency(self.record, out)
 
+    def summary(self) -> Page:
+        """The agreement and the final results alone, for a notebook."""
+        return Page(self._page("summary"))
+
+    def history(self) -> Page:
+        """Each run's steps alone, for a notebook."""
+        return Page(self._page("history"))
+
     def html(self) -> str:
+        return self._page("")
+
+    def _page(self, only: str) -> str:
         from behavsel_cli.features.consistency.page import consistency_page
 
-        return consistency_page(self.record, self.unfinished)
+        return consistency_page(self.record, self.unfinished, only)
 
     def junit(self) -> str:
         from behavsel_cli.features.consistency.junit import consistency_xml

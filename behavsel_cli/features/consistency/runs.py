@@ -8,8 +8,10 @@ from pathlib import Path
 from behavsel_cli.errors import UsageError
 from behavsel_cli.features.consistency.records import ScriptRun
 from behavsel_cli.inputs.reading.folders import file_identities, list_folder, listed
-from behavsel_cli.model.programs import Candidate
+from behavsel_cli.inputs.reading.text import FileError, read_text
+from behavsel_cli.model.programs import Candidate, Program
 from behavsel_cli.source.imports import imported_modules
+from behavsel_cli.source.notebooks import notebook_source
 from behavsel_cli.tasks.candidates import DEFAULT_GLOB, load_listed
 from behavsel_cli.tasks.helpers import find_helpers
 
@@ -24,7 +26,7 @@ def load_runs(folder: Path, glob: str = DEFAULT_GLOB, data: Collection[Path] = (
     for entry in entries:
         if not entry.is_dir():
             if fnmatchcase(entry.name, glob):
-                scripts[entry.name] = load_listed(folder, [(0, entry)], glob)
+                scripts[entry.name] = [_script(folder, entry, glob)]
         elif not_runs.isdisjoint(file_identities([entry])) and (steps := _steps_in(folder / entry.name)):
             scripts[entry.name] = steps
             subfolders.add(entry.name)
@@ -47,6 +49,19 @@ def load_runs(folder: Path, glob: str = DEFAULT_GLOB, data: Collection[Path] = (
         ScriptRun(name, steps, tuple(sorted((shared | own.get(name, {})).items())))
         for name, steps in scripts.items()
     ]
+
+
+def _script(folder: Path, entry: os.DirEntry[str], glob: str) -> Candidate:
+    path = folder / entry.name
+    if path.suffix != ".ipynb" or not entry.is_file(follow_symlinks=False):
+        [script] = load_listed(folder, [(0, entry)], glob)  # It refuses pipes, and links to other files.
+        if path.suffix != ".ipynb" or script.program.unreadable:
+            return script
+    try:
+        program = Program(notebook_source(read_text(path)))
+    except (FileError, ValueError) as error:
+        program = Program("", unreadable=error.cause if isinstance(error, FileError) else str(error))
+    return Candidate(0, str(path), program)
 
 
 def _own_helpers(folder: Path, steps: list[Candidate]) -> dict[str, bytes]:

@@ -1,6 +1,5 @@
 """Has a model develop each run, and compares the results."""
 
-import ast
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -10,16 +9,17 @@ from pathlib import Path
 
 from behavsel_cli.behaviour.sameness import same_outcomes
 from behavsel_cli.errors import BehavselError, UsageError, require_extra
+from behavsel_cli.features.consistency.comparing import comparable
 from behavsel_cli.features.consistency.result import ConsistencyResult
 from behavsel_cli.features.consistency.running import check_consistency
 from behavsel_cli.features.generate import prompts
 from behavsel_cli.features.generate.endpoint import Endpoint, endpoint_of
-from behavsel_cli.features.generate.loop import Tools, develop
+from behavsel_cli.features.generate.loop import Services, develop
 from behavsel_cli.features.generate.options import GenerateOptions
-from behavsel_cli.features.generate.parallel import Workshop
-from behavsel_cli.features.generate.plan import Plan, Trial
+from behavsel_cli.features.generate.plan import Draft, Plan, Trial
 from behavsel_cli.features.generate.result import GenerateResult, SolutionsResult
 from behavsel_cli.features.generate.saved import SavedRun, claimed_folder
+from behavsel_cli.features.generate.scheduler import Scheduler
 from behavsel_cli.features.generate.trials import FunctionTrials, ScriptTrials
 from behavsel_cli.harnesses.script import ScriptHarness
 from behavsel_cli.inputs.reading.folders import listed
@@ -29,8 +29,6 @@ from behavsel_cli.model.sameness import Sameness
 from behavsel_cli.model.values import counted
 from behavsel_cli.report.documents import document
 from behavsel_cli.sandbox.runner import Runner
-from behavsel_cli.source.replies import extract_code
-from behavsel_cli.source.syntax import parse
 from behavsel_cli.tasks.options import Sources
 
 _MOST_FILES_NAMED = 40
@@ -45,6 +43,9 @@ names = "numpy scipy pandas skimage sklearn matplotlib PIL cv2 tifffile seaborn 
 def generate(
     prompt: str, sources: GenerateOptions, runner: Runner, notify: Callable[[str], None]
 ) -> GenerateResult:
+    prompt = prompt.strip()
+    if not prompt:
+        raise UsageError("The prompt is empty. Describe the task, or name a file that does.")
     endpoint, sameness = endpoint_of(sources), sources.sameness()
     require_extra("generate", "`generate`")
     from behavsel_cli.features.generate.chat import Chat
@@ -58,30 +59,31 @@ def generate(
     trials = _trials(plan, sources, sameness, runner)
     _check_key_is_hidden(endpoint, sources.data_folders)
     # Running this first also proves the sandbox before anything is paid for.
-    [packages] = ScriptHarness().results(runner, [Program(_FIND_PACKAGES)])
+    [packages] = ScriptHarness().results(runner, [("", Program(_FIND_PACKAGES))])
     files = list(islice(_data_files(sources.data_folders), _MOST_FILES_NAMED + 1))
-    files[_MOST_FILES_NAMED:] = ["and more"] * (len(files) > _MOST_FILES_NAMED)
+    if len(files) > _MOST_FILES_NAMED:
+        files[-1] = "and more"
     instructions = prompts.instructions(plan.entry, packages.value or "", files)
 
-    def try_all(codes: list[str]) -> list[Trial]:
-        return [replace(trial, account=endpoint.redact(trial.account)) for trial in trials(codes)]
+    def try_all(drafts: list[Draft]) -> list[Trial]:
+        return [replace(trial, account=endpoint.redact(trial.account)) for trial in trials(drafts)]
 
-    workshop = Workshop(try_all, notify)
-    ask = partial(Chat(endpoint, workshop.tell).ask, instructions)
-    tools = Tools(ask, _code_in, parse, workshop.attempt, partial(_agree, sameness))
+    scheduler = Scheduler(try_all, notify)
+    ask = partial(Chat(endpoint, scheduler.notify).ask, instructions)
+    services = Services(ask, scheduler.attempt, partial(_agree, sameness))
     with claimed_folder(plan, endpoint.model):
         runs = [SavedRun(plan, position, read_source) for position in range(plan.runs)]
         notify(endpoint.redact(f"Asking {endpoint.model} at {endpoint.url} for {counted(plan.runs, 'run')}."))
         if saved := sum(len(run.steps) for run in runs):
             notify(f"Continuing from the {counted(saved, 'step')} in {plan.output}.")
-        workshop.finish(runs, lambda run: develop(run, plan, tools), plan.parallel)
+        scheduler.run_all(runs, lambda run: develop(run, plan, services), plan.parallel)
     started = [run for run in runs if run.steps]
     if len(started) > 1 and len({run.turns[0].reply for run in started}) == 1:
         notify(
             "Every run got the same first reply, so agreement says little. "
             "Raise --temperature, or have the server sample."
         )
-    reasons = {run.name: workshop.unfinished[run.name] for run in runs if run.name in workshop.unfinished}
+    reasons = {run.name: scheduler.unfinished[run.name] for run in runs if run.name in scheduler.unfinished}
     unfinished = _unfinished_text(reasons) if reasons else ""
     if started and isinstance(trials, ScriptTrials):
         result = ConsistencyResult(check_consistency(plan.output, sources, sameness, runner, trials.outcomes))
@@ -140,22 +142,7 @@ def _data_files(data: tuple[Path, ...]) -> Iterator[str]:
             yield from (f"{seen_as}/{name}" for name in sorted(names) if not name.startswith("."))
 
 
-def _code_in(reply: str) -> str:
-    answer = reply.rpartition("</think>")[2]
-    code = answer if _is_bare_code(answer) else extract_code(reply)
-    return code.lstrip("\n").rstrip() + "\n" if code else ""
-
-
-def _is_bare_code(text: str) -> bool:
-    """Short verdicts, such as `OK` and `Result: correct`, parse as Python too."""
-    try:
-        statements = parse(text)
-    except SyntaxError:
-        return False
-    acting = (ast.Call, ast.Assign, ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
-    return any(isinstance(node, acting) for statement in statements for node in ast.walk(statement))
-
-
 def _agree(sameness: Sameness, first: Trial, second: Trial) -> bool:
-    pairs = zip(first.outcomes, second.outcomes, strict=True)
-    return first.works == second.works and all(same_outcomes(*pair, sameness) for pair in pairs)
+    forms = ([comparable(outcome, sameness) for outcome in trial.outcomes] for trial in (first, second))
+    pairs = zip(*forms, strict=True)
+    return first.works == second.works and all(same_outcomes(one, other, sameness) for one, other in pairs)

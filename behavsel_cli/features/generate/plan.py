@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from behavsel_cli.model.outcomes import Row
 
@@ -16,6 +17,11 @@ class Plan:
     feedback_rounds: int
     final_touch: bool
     entry: str | None  # None: whole scripts.
+
+
+class Draft(NamedTuple):
+    run: str  # Its name, which decides the chance that a script draws.
+    code: str
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,10 @@ imports and its helpers in a single ```python block, without tests or usage exam
 
 def instructions(entry: str | None, packages: str, files: Sequence[str]) -> str:
     lines = [_FOR_FUNCTIONS.format(entry=entry) if entry else _FOR_SCRIPTS]
-    lines += [f"Besides the standard library, these are installed: {packages}."] * bool(packages)
-    lines += [f"These files can be read: {', '.join(files)}"] * bool(files)
+    if packages:
+        lines.append(f"Besides the standard library, these are installed: {packages}.")
+    if files:
+        lines.append(f"These files can be read: {', '.join(files)}")
     return "\n".join(lines)
 
 

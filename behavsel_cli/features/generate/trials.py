@@ -2,7 +2,7 @@
 
 from behavsel_cli.behaviour.effects import as_compared
 from behavsel_cli.behaviour.expectations import misses_example
-from behavsel_cli.features.generate.plan import Trial
+from behavsel_cli.features.generate.plan import Draft, Trial
 from behavsel_cli.features.generate.prompts import describe
 from behavsel_cli.harnesses.function import FunctionHarness
 from behavsel_cli.harnesses.script import ScriptHarness
@@ -23,14 +23,14 @@ _SUMMARY = 50
 class ScriptTrials:
     def __init__(self, sources: Sources, runner: Runner) -> None:
         self._harness, self._runner = harness_of(ScriptHarness, sources), runner
-        self.outcomes: dict[str, Outcome] = {}  # By source.
+        self.outcomes: dict[tuple[str, str], Outcome] = {}
 
-    def __call__(self, codes: list[str]) -> list[Trial]:
-        outcomes = self._harness.results(self._runner, list(map(Program, codes)))
-        self.outcomes.update(zip(codes, outcomes, strict=True))
+    def __call__(self, drafts: list[Draft]) -> list[Trial]:
+        outcomes = self._harness.results(self._runner, [(run, Program(code)) for run, code in drafts])
+        self.outcomes.update(zip(drafts, outcomes, strict=True))
         return [
-            Trial(not outcome.failure, outcome.text(_SUMMARY), describe(outcome, code), [outcome])
-            for code, outcome in zip(codes, outcomes, strict=True)
+            Trial(not outcome.failure, outcome.text(_SUMMARY), describe(outcome, draft.code), [outcome])
+            for draft, outcome in zip(drafts, outcomes, strict=True)
         ]
 
 
@@ -40,7 +40,8 @@ class FunctionTrials:
         self._sameness, self._runner = sameness, runner
         self.inputs = given_cases(sources, entry)
 
-    def __call__(self, codes: list[str]) -> list[Trial]:
+    def __call__(self, drafts: list[Draft]) -> list[Trial]:
+        codes = [draft.code for draft in drafts]
         calls = self.inputs or [Case(Arguments())]  # Any call shows whether a program loads.
         rows = self._harness.run(self._runner, list(map(Program, codes)), calls, details=True)
         return [self._judged(code, row) for code, row in zip(codes, rows, strict=True)]
@@ -70,4 +71,5 @@ def _claim(example: Expectation) -> str:
     value = render(example.value, 300)
     verb = {Relation.RAISES: f"raise {example.value}", Relation.TRUTHY: "give a true value"}
     through = "".join(f" after {name}()" for name in example.through)
-    return f", which must {'not ' * example.negated}{verb.get(example.relation, f'give {value}')}{through}"
+    must = "must not" if example.negated else "must"
+    return f", which {must} {verb.get(example.relation, f'give {value}')}{through}"

@@ -5,32 +5,32 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from queue import SimpleQueue
 
-from behavsel_cli.features.generate.plan import NoReplyError, Trial
+from behavsel_cli.features.generate.plan import Draft, NoReplyError, Trial
 from behavsel_cli.features.generate.saved import SavedRun
 
 
-class Workshop:
-    def __init__(self, try_all: Callable[[list[str]], list[Trial]], notify: Callable[[str], None]) -> None:
+class Scheduler:
+    def __init__(self, try_all: Callable[[list[Draft]], list[Trial]], notify: Callable[[str], None]) -> None:
         self._try_all, self._notify = try_all, notify
-        self._trials: dict[str, Trial] = {}
+        self._trials: dict[Draft, Trial] = {}
         # Code to try, news to tell, or None from a thread that has finished.
-        self._inbox: SimpleQueue[tuple[str, Future[Trial]] | str | None] = SimpleQueue()
+        self._inbox: SimpleQueue[tuple[Draft, Future[Trial]] | str | None] = SimpleQueue()
         self._fatal: list[BaseException] = []
         self.unfinished: dict[str, str] = {}  # Why, by the run's name.
 
-    def tell(self, news: str) -> None:
+    def notify(self, news: str) -> None:
         """For the runs' threads, whose lines would otherwise mix."""
         self._inbox.put(news)
 
-    def attempt(self, code: str) -> Trial:
+    def attempt(self, draft: Draft) -> Trial:
         """For the runs' threads."""
-        if code in self._trials:
-            return self._trials[code]
+        if draft in self._trials:
+            return self._trials[draft]
         answer: Future[Trial] = Future()
-        self._inbox.put((code, answer))
+        self._inbox.put((draft, answer))
         return answer.result()
 
-    def finish(
+    def run_all(
         self, runs: Sequence[SavedRun], develop: Callable[[SavedRun], Iterator[str]], width: int
     ) -> None:
         """After a failure that concerns every run, replies that are on their way are still saved."""
@@ -45,10 +45,10 @@ class Workshop:
                 if isinstance(message, str):
                     self._notify(message)
             asked = [message for message in messages if isinstance(message, tuple)]
-            if new := list(dict.fromkeys(code for code, _ in asked if code not in self._trials)):
+            if new := list(dict.fromkeys(draft for draft, _ in asked if draft not in self._trials)):
                 self._trials.update(zip(new, self._try_all(new), strict=True))
-            for code, answer in asked:
-                answer.set_result(self._trials[code])
+            for draft, answer in asked:
+                answer.set_result(self._trials[draft])
         if self._fatal:
             raise self._fatal[0]
 
@@ -57,7 +57,7 @@ class Workshop:
             while not self._fatal and (run := next(waiting, None)):
                 try:
                     for news in develop(run):
-                        self.tell(f"{run.name} {news}")
+                        self.notify(f"{run.name} {news}")
                         if self._fatal:
                             break
                 except NoReplyError as error:
