@@ -7,8 +7,10 @@ import random
 import pytest
 from conftest import SAMPLES
 
+from behavsel_cli.errors import UsageError
 from behavsel_cli.features.fit.freezing import freeze_curve
 from behavsel_cli.features.fit.records import Family
+from behavsel_cli.features.fit.spreadsheets import read_sheet
 from behavsel_cli.model.sameness import Sameness
 
 TRAIN, HOLDOUT = range(1, 13), (1.5, 6.5, 14)
@@ -101,6 +103,52 @@ def test_noisy_data_needs_a_tolerance_that_the_mean_does_not_meet(space):
 )
 def test_unusable_cases_are_refused(space, family, curve, train, holdout, message):
     assert message in space.run(*words(space, family, curve, train, holdout), code=2).stderr
+
+
+def test_rmse_and_r2_are_given_for_both_sets(space):
+    space.write("train.csv", "x,y\n0,0\n1,2\n2,1\n")  # The best line is 0.5 * x + 0.5.
+    space.write("holdout.csv", "y,x\n3,3\n1,5\n")
+    result = space.json("fit", "linear", "--train=train.csv", "--holdout=holdout.csv", code=1)
+    figures = [result[name][figure] for name in ("train", "holdout") for figure in ("rmse", "r2")]
+    assert figures == pytest.approx([0.5**0.5, 0.25, 2.5**0.5, -1.5])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,-0.5\n2,1234.5",
+        "\ufeffsep=;\r\nGröße;Preis;\r\n1;-0,5;\r\n;;\r\n2;1.234,50 €;\r\n",
+        'Prices, by size\n\nname,size,price\na,1,($0.50)\nb,2,"$1,234.50"\nTotal,3,1234\nSource: us\n',
+        "\texpect\tsize\n0\t\u22125E-1\t100%\n1\t1\xa0234.5\t200%\n",
+    ],
+)
+def test_csv_is_read_as_spreadsheets_save_it(space, text):
+    assert [row for _, row in read_sheet(space.write("a.csv", text.encode())).rows] == [
+        [1, -0.5],
+        [2, 1234.5],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x;y\n1;1.234\n", "a.csv:2: 1.234 could be 1234 or 1.234"),
+        ("x,y\n1,2\n2,#N/A\n", "a.csv:3: '#N/A' is not a number"),
+        ("x,y\n1,2\n2,\n", "a.csv:3: a cell is empty"),
+        ("x\n1\n", "too few columns"),
+    ],
+)
+def test_csv_that_is_unclear_is_refused_with_its_line(space, text, message):
+    with pytest.raises(UsageError, match=message):
+        read_sheet(space.write("a.csv", text))
+
+
+def test_any_numbers_come_back_from_csv(space):
+    rng = random.Random(0)
+    for delimiter, mark in (",.", ";,", "\t.", "\t,") * 10:
+        rows = [[rng.uniform(-1, 1) * 10 ** rng.randint(-20, 20) for _ in range(3)] for _ in range(4)]
+        text = "\n".join(delimiter.join(repr(it).replace(".", mark) for it in row) for row in rows)
+        assert [row for _, row in read_sheet(space.write("a.csv", text)).rows] == rows
 
 
 def test_a_name_cannot_carry_code(space):

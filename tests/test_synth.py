@@ -94,6 +94,12 @@ def test_a_huge_domain_is_drawn_from_and_keeps_the_tables_rows(space):
             "def g(x):\n    return x + 8\n",
             [8],
         ),
+        ("return x * ??{0.0..5.0} + ??f", "return 0.3 * x - 1.25", [0.3, -1.25]),
+        ("return x * ??{0..1:0.25} + ??{100..199, 7}", "return 0.75 * x + 150", [0.75, 150]),
+        ("return ??{min, max}(x, ??{0, -x, x + 1} * 2)", "return max(x, 2 * x + 2)", ["max", "x + 1"]),
+        ("a, b = 1, x\n    return 'aB'.??{upper, lower}() * ??{a, b}", "return 'ab' * x", ["lower", "b"]),
+        ("if x < ??: raise KeyError\n    return 0", "if x < 3: raise KeyError\n    return 0", [3]),
+        ("return x * 0.1 * ?? - x * 0.3 + (x == 9)", "return 1.0 * (x == 9)", [3]),
         ("print(x + ??)", "print(x - 2)", [-2]),
         (
             "seen = []\ndef f(x):\n    seen.append(x)\n    return ?? * len(seen) + ?? * x\n",
@@ -191,6 +197,33 @@ def test_a_far_threshold_takes_few_rounds(space):
     ]
 
 
+@pytest.mark.parametrize(
+    ("sketch", "reference", "hole"),
+    [("x >= ??", "x >= 4999", 4999), ("x // 7 < ??", "x < 77 * 91", 1001)],
+)
+def test_a_threshold_that_the_draw_misses_is_found(space, sketch, reference, hole):
+    result = synth(
+        space, f"return {sketch}", f"return {reference}", "--range=0..10000", domain="x=0..1000000"
+    )
+    assert result["holes"] == [hole]
+
+
+def test_a_fraction_does_not_pass_for_an_integer(space):
+    domain = "x=2000000001,2000000003"
+    assert synth(space, "return x ??{/,//} 2", "return x // 2", domain=domain)["holes"] == ["//"]
+    assert synth(space, "return x ??{/,//} 2", table((2000000001, 1000000000)), domain="")["holes"] == ["//"]
+
+
+def test_same_reaches_the_search(space):
+    assert synth(space, "return ??{tuple, list}([x])", "return [x]")["holes"] == ["tuple"]
+    assert synth(space, "return ??{tuple, list}([x])", "return [x]", "--same=python")["holes"] == ["list"]
+    assert synth(space, "print(??)\n    return x", "print(4)\n    return x", "--same=strict")["holes"] == [4]
+
+
+def test_a_range_with_decimals_makes_the_holes_floats(space):
+    assert synth(space, LINE, "return 1.5 * x - 0.2", "--range=-2.0..2.0")["holes"] == [1.5, -0.2]
+
+
 def test_comparing_nothing_is_inconclusive(space):
     result = synth(space, LINE, "return 1 // 0", code=1)
     assert (result["status"], result["program"], result["boundary"]["skipped"]) == ("inconclusive", None, 21)
@@ -222,6 +255,7 @@ def test_z3_solves_six_holes(space):
         ("return x // ?? + x % ??", "return x // -3 + x % -4"),
         ("return x * ?? ??{+,-} x * ?? if ??b else 0", "return 5 * x"),
         (LINE, "return x * x"),
+        ("if x < ??: raise KeyError\n    return ??{x, -x}", "if x < 3: raise KeyError\n    return -x"),
     ],
 )
 def test_both_engines_give_one_answer(space, sketch, reference):
@@ -237,7 +271,7 @@ def test_what_z3_cannot_take_is_said_and_enumerated(space):
 
 
 def test_a_spec_finds_the_input_that_a_draw_misses(space):
-    sketch, reference = "return ?? if x == 123456 else x", "return 9 if x == 123456 else x"
+    sketch, reference = "return ?? if x * 2 == 246912 else x", "return 9 if x * 2 == 246912 else x"
     result = synth(
         space, sketch, reference, "--spec=(= result (ite (= x 123456) 9 x))", domain="x=0..999999999"
     )
@@ -277,7 +311,8 @@ def test_a_spec_may_be_about_a_boolean(space):
         ("y = 1\n    return ??{1, 2", (), "sketch.py:3: this ??{ is never closed"),
         ("return ??{}", (), "sketch.py:2: an option is missing"),
         ("return ??{1, <}", (), "sketch.py:2: < is not a literal"),
-        ("return ??{open('x')}", (), "is not a literal"),
+        ("return ??{5..1}", (), "from low to high"),
+        ("return ??{0..1:0.000001}", (), "1,000,001 values"),
         ("return ??c", (), "sketch.py:2: ??c is not a hole"),
         ("return 1??", (), "sketch.py:2: a hole stands for a whole value"),
         ("y = ??{1,\n2}\n    return (y +", (), "sketch.py:4: with its holes filled"),

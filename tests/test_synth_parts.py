@@ -14,11 +14,12 @@ from behavsel_cli.child.encoding.encode import encode
 from behavsel_cli.child.sifting.fill_order import FillOrder
 from behavsel_cli.child.sifting.mismatch import Mismatch
 from behavsel_cli.errors import UsageError
+from behavsel_cli.features.synth.ranges import parse_range
 from behavsel_cli.features.synth.sifting import plain_expectation
 from behavsel_cli.features.synth.sketch import parse_sketch
 from behavsel_cli.features.synth.terms import UntranslatableError, as_int, known
 from behavsel_cli.features.synth.translate import translate
-from behavsel_cli.model.sameness import Sameness
+from behavsel_cli.model.sameness import Same, Sameness
 from behavsel_cli.sandbox.decode import decode
 
 
@@ -78,14 +79,16 @@ def random_value(rng, depth=2):
     return kind(random_value(rng, depth - 1 if kind in (list, tuple, deque) else 0) for _ in range(size))
 
 
-@pytest.mark.parametrize("sameness", [Sameness(), Sameness(rtol=0.2, unordered=True)])
+@pytest.mark.parametrize(
+    "sameness", [Sameness(), Sameness(rtol=0.2, unordered=True, stated=True), Sameness(same=Same.PYTHON)]
+)
 def test_the_sieve_drops_most_wrong_results_and_never_a_right_one(sameness):
     rng = random.Random(1)
     values = [random_value(rng) for _ in range(250)]
     received = [decode(encode(value).encode()).value for value in values]
     mismatch, wrong, dropped = Mismatch(sameness.rtol, sameness.atol), 0, 0
     for (got, as_received), expected in product(zip(values, received, strict=True), received):
-        right = same_values(as_received, expected, sameness, stated=True)
+        right = same_values(as_received, expected, sameness, written=True)
         drops = mismatch(got, plain_expectation(expected), sameness.unordered)
         assert not (right and drops), (got, expected)
         wrong, dropped = wrong + (not right), dropped + drops
@@ -97,6 +100,7 @@ def test_any_text_is_a_sketch_that_compiles_or_a_usage_error():
     pieces = [
         "??",
         "??b",
+        "??{0..",
         "??{",
         "}",
         ",",
@@ -119,7 +123,7 @@ def test_any_text_is_a_sketch_that_compiles_or_a_usage_error():
     for _ in range(5000):
         try:
             sketch = parse_sketch(
-                "y = " + "".join(rng.choices(pieces, k=rng.randint(1, 6))), "s.py", range(-2, 3)
+                "y = " + "".join(rng.choices(pieces, k=rng.randint(1, 6))), "s.py", parse_range("-2..2")
             )
         except UsageError as error:
             assert str(error).startswith("s.py:")

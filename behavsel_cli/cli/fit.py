@@ -7,8 +7,9 @@ from typer import Argument, Option
 from behavsel_cli.cli import options
 from behavsel_cli.cli.groups import Values, with_groups
 from behavsel_cli.cli.outputs import check_output
+from behavsel_cli.cli.refusal import reporting_refusal
 from behavsel_cli.cli.reports import report, session
-from behavsel_cli.errors import BehavselError
+from behavsel_cli.features.fit.options import HIGHEST_DEGREE
 from behavsel_cli.features.fit.records import Family, FitStatus
 from behavsel_cli.files import write_atomically
 
@@ -21,10 +22,10 @@ EXAMPLE = (
 def command(
     *,
     family: Annotated[Family, Argument(metavar="FAMILY", help=f"One of: {', '.join(Family)}.")],
-    train: Annotated[Path, options.file("Cases to fit: an inputs file with `expect`.")],
+    train: Annotated[Path, options.file("Cases to fit: CSV with the answer last, or an inputs file.")],
     holdout: Annotated[Path, options.file("Other cases, used only to judge the fit.")],
     degree: Annotated[
-        int | None, options.count("For polynomial. Default: the lowest that fits.", 1, 3)
+        int | None, options.count("For polynomial. Default: the lowest that fits.", 1, HIGHEST_DEGREE)
     ] = None,
     entry: Annotated[str | None, Option(metavar="NAME", help="The function's name. Default: f.")] = None,
     rtol: Annotated[float, options.number("Relative tolerance.")] = 1e-9,
@@ -35,15 +36,12 @@ def command(
 ) -> None:
     """Fit a numeric family, and judge it on held-out cases."""
     check_output(output, train, holdout)
-    with session(running, reports) as behavsel:
+    with reporting_refusal(reports), session(running, reports) as behavsel:
         result = behavsel.fit(
             family, train=train, holdout=holdout, degree=degree, entry=entry, rtol=rtol, atol=atol
         )
     fit = result.record
-    if fit.scores or reports["json"]:
-        report(result, reports)
-    if fit.scores is None:
-        raise BehavselError(fit.refusal)
+    report(result, reports)
     if fit.status is not FitStatus.PASSED:
         raise typer.Exit(1)
     if output:

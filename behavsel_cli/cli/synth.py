@@ -7,8 +7,8 @@ from typer import Argument, Option
 from behavsel_cli.cli import options
 from behavsel_cli.cli.groups import Values, with_groups
 from behavsel_cli.cli.outputs import check_output
+from behavsel_cli.cli.refusal import reporting_refusal
 from behavsel_cli.cli.reports import report, session
-from behavsel_cli.errors import BehavselError
 from behavsel_cli.features.synth.records import Engine, Status
 from behavsel_cli.files import write_source
 
@@ -26,7 +26,9 @@ class Searching:
         None
     )
     domain: options.Domains = None
-    range: Annotated[str, Option(metavar="LO..HI", help="The values of ??.")] = "-32..32"
+    range: Annotated[
+        str, Option(metavar="LO..HI", help="The values of ??: 0..100, or 0..1:0.05 for floats.")
+    ] = "-32..32"
     entry: Annotated[str | None, Option(metavar="NAME", help="The function to call.")] = None
     spec: Annotated[
         str | None,
@@ -51,7 +53,7 @@ class Searching:
 def command(
     *,
     sketch: Annotated[
-        Path, Argument(metavar="SKETCH.py", help='Python with holes: ??, ??b, ??{"a","b"}, ??{<,<=}.')
+        Path, Argument(metavar="SKETCH.py", help="Python with holes: ??, ??f, ??b, ??{a,b}, ??{<,<=}.")
     ],
     output: Annotated[Path | None, options.file("Write the program, if one is found.")] = None,
     search: Values,
@@ -60,13 +62,10 @@ def command(
 ) -> None:
     """Fill a sketch's holes by counterexample-guided search."""
     check_output(output, sketch, search["reference"], search["inputs"])
-    with session(running, reports) as behavsel:
+    with reporting_refusal(reports), session(running, reports) as behavsel:
         result = behavsel.synth(sketch, **search)
     found = result.record
-    if found.status is not Status.REFUSED or reports["json"]:
-        report(result, reports)
-    if found.status is Status.REFUSED:
-        raise BehavselError(found.reason)
+    report(result, reports)
     if found.status is not Status.NO_COUNTEREXAMPLE:
         raise typer.Exit(1)
     if output and found.program:

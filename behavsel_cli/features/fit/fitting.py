@@ -3,23 +3,25 @@
 import builtins
 import keyword
 import math
+import statistics
 import sys
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from behavsel_cli.behaviour.expectations import misses_example
 from behavsel_cli.errors import NoIsolationError, UsageError, require_extra
+from behavsel_cli.features.fit.cases import CaseSet, read_cases
 from behavsel_cli.features.fit.options import FitOptions
 from behavsel_cli.features.fit.records import Family, Fit, Frozen, Score, Scores
+from behavsel_cli.features.fit.result import FitResult
 from behavsel_cli.harnesses.function import FunctionHarness
-from behavsel_cli.inputs.reading.inputs_file import load_inputs
 from behavsel_cli.model.calls import Arguments
 from behavsel_cli.model.cases import Case, Relation
 from behavsel_cli.model.outcomes import Row
 from behavsel_cli.model.programs import Program
 from behavsel_cli.model.sameness import Sameness
 from behavsel_cli.model.values import render
+from behavsel_cli.report.refusal import RefusedError
 from behavsel_cli.sandbox.runner import Runner
 
 MOST_COMPONENTS = 200
@@ -42,11 +44,12 @@ def fit(family: Family, request: FitOptions, runner: Runner) -> Fit:
     require_extra("fit", "`fit`")
     from behavsel_cli.features.fit.freezing import control_program
 
-    train, named = _read_cases(request.train, family)
-    holdout, _ = _read_cases(request.holdout, family)
+    given = read_cases(request.train, "train")
+    train = _points(given, family)
+    holdout = _points(read_cases(request.holdout, "holdout", given.headings), family)
     _check_together(train, holdout)
-    entry = _checked_name(request.entry or named or "f")
-    frozen = _freeze(family, request, train, entry)
+    entry = _checked_name(request.entry or given.entry or "f")
+    frozen = _freeze(family, request, train, entry, given.place)
     control = control_program([case.answer for case in train], entry)
     result = Fit(family, entry, frozen, control, request.sameness, None, None)
     inputs = [case.input for case in train + holdout]
@@ -54,7 +57,7 @@ def fit(family: Family, request: FitOptions, runner: Runner) -> Fit:
     try:
         row, control_row = harness.run(runner, [Program(frozen.program), Program(control)], inputs)
     except NoIsolationError as error:
-        return replace(result, refusal=str(error))
+        raise RefusedError(error.cause, FitResult(replace(result, refusal=str(error)))) from None
     scores = Scores(
         _score(train, row[: len(train)], request.sameness),
         _score(holdout, row[len(train) :], request.sameness),
@@ -63,10 +66,10 @@ def fit(family: Family, request: FitOptions, runner: Runner) -> Fit:
     return replace(result, isolation=runner.isolation(harness), scores=scores)
 
 
-def _freeze(family: Family, request: FitOptions, train: list[_Point], entry: str) -> Frozen:
+def _freeze(family: Family, request: FitOptions, train: list[_Point], entry: str, place: str) -> Frozen:
     from behavsel_cli.features.fit.freezing import freeze_affine, freeze_curve
 
-    common = (entry, request.sameness, str(request.train))
+    common = (entry, request.sameness, place)
     if family is Family.AFFINE_VEC:
         vectors, answers = [list(case.vector) for case in train], [case.answer for case in train]
         return freeze_affine(vectors, answers, train[0].packed, *common)
@@ -81,14 +84,15 @@ def _checked_name(entry: str) -> str:
     return entry
 
 
-def _read_cases(path: Path, family: Family) -> tuple[list[_Point], str | None]:
-    given = load_inputs(path)
-    if not given.inputs:
-        raise UsageError(f"{path}: too few cases: there are none. Write each as: - {{args: [2], expect: 7}}")
-    return [_case(item, family) for item in given.inputs], given.entry or min(given.called, default=None)
+def _points(given: CaseSet, family: Family) -> list[_Point]:
+    if not given.cases:
+        raise UsageError(
+            f"{given.place}: too few cases: there are none. Write each as: - {{args: [2], expect: 7}}"
+        )
+    return [_point(item, family) for item in given.cases]
 
 
-def _case(item: Case, family: Family) -> _Point:
+def _point(item: Case, family: Family) -> _Point:
     if (
         [example.relation for example in item.examples] != [Relation.EQUALS]
         or not isinstance(item.call, Arguments)
@@ -140,11 +144,22 @@ def _score(cases: list[_Point], row: Row, sameness: Sameness) -> Score:
         for case, outcome in pairs
         if outcome.failure or misses_example(outcome, case.input, sameness)
     ]
-    errors = [_error(outcome.value, case.answer) for case, outcome in pairs]
-    return Score(len(cases), misses, max(errors) if all(map(math.isfinite, errors)) else None)
+    answers = [_components(case.answer) for case in cases]
+    errors = [
+        got - wanted if type(got) is float else math.inf
+        for answer, outcome in zip(answers, row, strict=True)
+        for got, wanted in zip(_components(outcome.value), answer, strict=False)
+    ]
+    residual = math.hypot(*errors)  # Which, unlike a sum of squares, does not overflow.
+    if not math.isfinite(residual):
+        return Score(len(cases), misses, None, None, None)
+    columns = list(zip(*answers, strict=True))
+    means = list(map(statistics.mean, columns))
+    spread = math.hypot(*(it - mean for column, mean in zip(columns, means, strict=True) for it in column))
+    r2 = 1 - (residual / spread) * (residual / spread) if spread else math.nan
+    rmse = residual / math.sqrt(len(errors))
+    return Score(len(cases), misses, max(map(abs, errors)), rmse, r2 if math.isfinite(r2) else None)
 
 
-def _error(got: Any, answer: Any) -> float:
-    if type(got) is list:
-        return max(map(_error, got, answer))
-    return float(abs(got - answer)) if type(got) is float and math.isfinite(got) else math.inf
+def _components(value: Any) -> list[Any]:
+    return value if type(value) is list else [value]

@@ -44,6 +44,8 @@ class Score:
     cases: int
     misses: list[tuple[Case, Outcome]]
     largest_error: float | None  # None if some call gave no finite number.
+    rmse: float | None
+    r2: float | None  # Also None if the answers are all the same.
 
 
 @dataclass(frozen=True)

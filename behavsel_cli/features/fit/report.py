@@ -49,6 +49,8 @@ def _score_fields(score: Score, entry: str) -> dict[str, Any]:
         "cases": score.cases,
         "missed": len(score.misses),
         "largest_error": score.largest_error,
+        "rmse": score.rmse,
+        "r2": score.r2,
         "misses": [
             {"input": item.call_text(entry), "expected": render(item.examples[0].value), "got": got.text()}
             for item, got in score.misses[:_MOST_LISTED]
@@ -61,20 +63,22 @@ def _verdict(fit: Fit) -> str:
 
 
 def show_fit(fit: Fit, scores: Scores, out: "Console") -> None:
+    from behavsel_cli.report.programs import print_program
     from behavsel_cli.report.terminal import new_table, text
 
-    print(fit.frozen.program, flush=True)
+    print_program(fit.frozen.program, out)
     table = new_table()
     table.add_column("Check")
-    for heading in ("Cases", "Missed", "Largest error"):
+    for heading in ("Cases", "Missed", "Largest error", "RMSE", "R²"):
         table.add_column(heading, justify="right")
     for name, score in (
         ("Training", scores.train),
         ("Holdout", scores.holdout),
-        ("Control (the mean) on the holdout", scores.control),
+        ("Control (the mean)", scores.control),
     ):
-        error = "no number" if score.largest_error is None else f"{score.largest_error:.3g}"
-        table.add_row(name, f"{score.cases:,}", f"{len(score.misses):,}", error)
+        errors = ("no number" if it is None else f"{it:.3g}" for it in (score.largest_error, score.rmse))
+        r2 = "none" if score.r2 is None else f"{score.r2:.6g}"
+        table.add_row(name, f"{score.cases:,}", f"{len(score.misses):,}", *errors, r2)
     out.print(table, "")
     for item, got in (scores.holdout.misses + scores.train.misses)[:_MOST_SHOWN]:
         call, expected = item.call_text(fit.entry, _CELL), render(item.examples[0].value, _CELL)

@@ -21,7 +21,13 @@ class ScoreFields(Fields):
     cases: int
     missed: int
     largest_error: float | None
+    rmse: float | None
+    r2: float | None
     misses: list[MissFields]
+
+
+class ControlFields(ScoreFields):
+    program: str
 
 
 class FitResult(Result[Fit]):
@@ -35,7 +41,7 @@ class FitResult(Result[Fit]):
     atol: float
     train: ScoreFields
     holdout: ScoreFields
-    control: ScoreFields
+    control: ControlFields
 
     def document(self) -> Document:
         from behavsel_cli.features.fit.report import fit_document

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from behavsel_cli.features.synth.oracle import Oracle
 from behavsel_cli.features.synth.records import Answered, Fill, Miss, Sketch
 from behavsel_cli.model.cases import Case
-from behavsel_cli.model.outcomes import Kind, Outcome, Row
+from behavsel_cli.model.outcomes import Kind, Row
 from behavsel_cli.model.programs import Program
+from behavsel_cli.model.sameness import Same
 from behavsel_cli.sandbox.setup import Patience
 
 Run = Callable[[Sequence[Program], Sequence[Case], str, bool, Patience], list[Row]]
-Judge = Callable[[Answered, Outcome], Miss | None]
 
 _GLANCE = Patience(brief=0.03, most_waits=6)
 
@@ -22,11 +23,11 @@ class Comparison(NamedTuple):
 
 class Checker:
     def __init__(
-        self, sketch: Sketch, entry: str, cases: list[Answered], keeps_state: bool, run: Run, judge: Judge
+        self, sketch: Sketch, entry: str, cases: list[Answered], keeps_state: bool, run: Run, oracle: Oracle
     ) -> None:
         self.cases = cases
         self._sketch, self._entry, self._keeps_state = sketch, entry, keeps_state
-        self._run, self._judge = run, judge
+        self._run, self._oracle = run, oracle
 
     def replayed(self, examples: list[Answered]) -> list[Answered]:
         """What to run to judge a fill on the examples. With state, that is every call that comes before."""
@@ -46,7 +47,8 @@ class Checker:
 
     def _rows(self, fills: Sequence[Fill], cases: list[Answered], patience: Patience) -> list[Row]:
         programs = [Program(self._sketch.filled(fill)) for fill in fills]
-        return self._run(programs, [case.input for case in cases], self._entry, len(fills) == 1, patience)
+        details = len(fills) == 1 or self._oracle.sameness.same is not Same.LOOSE  # Effects count then.
+        return self._run(programs, [case.input for case in cases], self._entry, details, patience)
 
     def _compared(self, cases: list[Answered], row: Row, unsure: tuple[Kind, ...]) -> Comparison:
         misses, undecided = [], None
@@ -55,6 +57,6 @@ class Checker:
                 undecided = undecided or case
                 if self._keeps_state:
                     break  # The state was lost with the process.
-            elif miss := self._judge(case, outcome):
+            elif miss := self._oracle.judge(case, outcome):
                 misses.append(miss)
         return Comparison(misses, undecided)

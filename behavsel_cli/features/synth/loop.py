@@ -30,8 +30,10 @@ class Loop:
     engines: Engines
     checker: Checker
     ask_oracle: Callable[[Sequence[Case]], list[Answered]]  # Leaves out the inputs that it does not answer.
+    inputs_near: Callable[[Sequence[Case], Fill], list[Case]]  # Given the examples; none if all are compared.
     breaking_inputs: Callable[[str], Iterator[Case]] | None  # Of the spec, for a program's source.
     examples: list[Answered] = field(default_factory=list)
+    nearby: dict[str, Answered | None] = field(default_factory=dict)  # By identity; None if unanswered.
 
     def run(self, max_iterations: int) -> Status:
         """Raises UndecidedError and OutOfTime."""
@@ -44,7 +46,9 @@ class Loop:
             if misses is None:
                 continue
             miss = self._most_telling(misses) if misses else self._miss_from_spec(proposal.fill)
-            result.rounds.append(Round(proposal, miss, from_spec=bool(miss and not misses)))
+            from_spec = bool(miss and not misses)
+            miss = miss or self._miss_nearby(proposal.fill)
+            result.rounds.append(Round(proposal, miss, from_spec))
             if miss is None:
                 result.found = proposal
                 unsettled = result.spec and result.spec.verdict in (
@@ -77,6 +81,19 @@ class Loop:
         """The simplest is quickest to try fills on, but alone it would move a threshold one step a round."""
         rounds = len(self.result.rounds)
         return misses[0 if rounds == 0 else -1 if rounds % 2 else len(misses) // 2]
+
+    def _miss_nearby(self, fill: Fill) -> Miss | None:
+        """The farthest, which moves a threshold most."""
+        drawn = {case.input.identity for case in self.checker.cases}
+        starts = [case.input for case in self.examples or self.checker.cases[:1]]
+        near = {item.identity: item for item in self.inputs_near(starts, fill) if item.identity not in drawn}
+        new = {identity: item for identity, item in near.items() if identity not in self.nearby}
+        self.nearby |= dict.fromkeys(new) | {it.input.identity: it for it in self.ask_oracle([*new.values()])}
+        cases = [case for identity in {**self.nearby, **near} if (case := self.nearby[identity])]
+        self.result.nearby = len(cases)
+        misses = self.checker.compare([fill], cases)[0].misses if cases else []
+        order = {identity: at for at, identity in enumerate(near)}
+        return max(misses, key=lambda miss: order.get(miss.case.input.identity, -1), default=None)
 
     def _miss_from_spec(self, fill: Fill) -> Miss | None:
         """The spec only suggests inputs. The oracle and a real run decide."""

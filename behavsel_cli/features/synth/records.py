@@ -1,6 +1,7 @@
 """Sketches, and what a search for their fills found."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -15,19 +16,17 @@ Fill = tuple[int, ...]  # In source order: an integer hole's value, or the posit
 class HoleKind(StrEnum):
     INTEGER = "integer"
     CONSTANT = "constant"  # A boolean, or one of some literals that can't change.
-    SYNTAX = "syntax"  # An operator, or a literal that is made anew each time: no variable can stand for it.
+    SYNTAX = (
+        "syntax"  # An operator, an expression, or a list that is made anew: no variable can stand for it.
+    )
 
 
 @dataclass(frozen=True)
 class Hole:
     kind: HoleKind
-    values: tuple[Any, ...] = ()  # The options, preferred first. An operator's value is its text.
+    values: tuple[Any, ...] = ()  # The options, preferred first. An operator or expression is its text.
     texts: tuple[str, ...] = ()
     binds_tightly: bool = False  # As in `?? ** 2`, where a bare -3 would mean something else.
-
-    @property
-    def is_operator(self) -> bool:
-        return self.kind is HoleKind.SYNTAX and all(type(value) is str for value in self.values)
 
     def value(self, choice: int) -> Any:
         return choice if self.kind is HoleKind.INTEGER else self.values[choice]
@@ -62,6 +61,14 @@ class Sketch:
     def texts(self, fill: Fill) -> list[str]:
         return [hole.text(choice) for hole, choice in zip(self.holes, fill, strict=True)]
 
+    def single_changes(self) -> Iterator[list[str]]:
+        """The first fill's texts, and then those with each other option that changes the syntax."""
+        first = self.texts(self.first_fill)
+        yield first
+        for place in self.places(HoleKind.SYNTAX):
+            for choice in range(1, len(self.holes[place].values)):
+                yield [*first[:place], self.holes[place].text(choice), *first[place + 1 :]]
+
     def joined(self, texts: list[str]) -> str:
         return "".join(part + text for part, text in zip(self.parts, [*texts, ""], strict=True))
 
@@ -75,6 +82,7 @@ class Answered:
 
     input: Case
     answers: tuple[Expectation, ...]
+    reference: Outcome | None = None  # What the reference did, unless the table answered.
     in_place: bool = False  # The reference returns only None: what it changes and prints is its answer.
 
 
@@ -150,6 +158,7 @@ class Synthesis:
     rounds: list[Round] = field(default_factory=list)
     found: Proposal | None = None  # Agrees with the oracle on every input compared.
     spec: SpecFinding | None = None
+    nearby: int = 0  # Inputs beyond a draw, near the counterexamples and constants, that were compared too.
     fills_tried: int = 0  # By enumeration.
     search_seconds: float = 0.0
     seconds: float = 0.0

@@ -7,7 +7,7 @@ from behavsel_cli.features.synth.records import Miss, Round, SpecVerdict, Status
 from behavsel_cli.model.cases import Relation
 from behavsel_cli.model.values import counted, render
 from behavsel_cli.report.documents import Document, document
-from behavsel_cli.report.text import outcome_text, safe
+from behavsel_cli.report.text import outcome_text
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -37,6 +37,7 @@ def synthesis_document(result: Synthesis) -> Document:
             "spec": spec
             and {"verdict": spec.verdict, "input": spec.input and spec.input.call_text(result.entry)},
             "trace": trace,
+            "nearby": result.nearby,
             "fills": result.sketch.size,
             "fills_tried": result.fills_tried,
             "search_seconds": round(result.search_seconds, 4),
@@ -82,6 +83,7 @@ def _expected(miss: Miss, limit: int | None) -> str:
 
 
 def show_synthesis(result: Synthesis, out: "Console") -> None:
+    from behavsel_cli.report.programs import print_program
     from behavsel_cli.report.terminal import new_table, text
 
     if result.rounds:
@@ -92,15 +94,14 @@ def show_synthesis(result: Synthesis, out: "Console") -> None:
         for number, each in enumerate(result.rounds, 1):
             cells = ["none found"]
             if miss := each.counterexample:
-                call = miss.case.input.call_text(result.entry, _CELL) + " (from --spec)" * each.from_spec
+                call = miss.case.input.call_text(result.entry, _CELL)
+                call += " (from --spec)" if each.from_spec else ""
                 cells = [call, _expected(miss, _CELL), outcome_text(miss.got, _CELL)]
             holes = ", ".join(map(str.strip, result.sketch.texts(each.proposal.fill)))
             table.add_row(*map(text, (str(number), holes, *cells)))
         out.print(table, "")
     if result.program:
-        print(
-            safe(result.program.rstrip(), keep="\n\t"), end="\n\n", flush=True
-        )  # Rich would wrap its lines.
+        print_program(result.program, out)
     first, *rest = _explanation(result)
     out.print(text(f"{result.status}: {first}"), *map(text, rest), sep="\n")
 
@@ -111,7 +112,7 @@ def _explanation(result: Synthesis) -> list[str]:
         lines = [_boundary_text(result), *_spec_text(result)]
         if result.status is Status.INCONCLUSIVE:
             lines.reverse()  # The cause comes first.
-        return lines + [caveat] * (not result.found.smallest)
+        return lines if result.found.smallest else [*lines, caveat]
     if result.status is Status.UNSAT:
         fills = result.sketch.size
         tried = "all were tried" if result.fills_tried else "by Z3's reasoning over all of them"
@@ -129,10 +130,11 @@ def _explanation(result: Synthesis) -> list[str]:
 def _boundary_text(result: Synthesis) -> str:
     boundary = result.boundary
     extent = "the whole domain" if boundary.exhaustive else f"a seeded draw from {boundary.size:,}"
-    skipped = f"; {boundary.skipped:,} skipped, which the oracle did not answer" * bool(boundary.skipped)
+    skipped = f"; {boundary.skipped:,} skipped, which the oracle did not answer" if boundary.skipped else ""
+    nearby = f", and on {result.nearby:,} near its counterexamples and constants" if result.nearby else ""
     return (
         f"The program agrees with the oracle on {counted(boundary.compared, 'input')} compared "
-        f"({extent}{skipped}). Other inputs were not run."
+        f"({extent}{skipped}){nearby}. Other inputs were not run."
     )
 
 

@@ -47,6 +47,7 @@ class SynthResult(Result[Synthesis]):
     boundary: DomainFields
     spec: SpecFields | None
     trace: list[RoundFields]
+    nearby: int
     fills: int
     fills_tried: int
     search_seconds: float

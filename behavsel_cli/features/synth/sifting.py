@@ -84,7 +84,7 @@ class Sifter:
             # A fill that could catch a MemoryError must have all its memory from the start.
             "spare_memory": 0 if may_catch else settings.memory or FunctionHarness.memory,
             "rtol": sameness.rtol,
-            "atol": sameness.atol,
+            "atol": max(sameness.atol, 2 * sameness.residue()),  # Two residues may have opposite signs.
             "unordered": sameness.unordered,
         }
         self._packed = b""

@@ -2,12 +2,14 @@
 
 import ast
 import re
-import warnings
 from typing import Any
 
 from behavsel_cli.errors import UsageError
+from behavsel_cli.features.synth.ranges import NumberRange, read_range
 from behavsel_cli.features.synth.records import Hole, HoleKind, Sketch
+from behavsel_cli.model.compiling import compile_quietly
 from behavsel_cli.model.values import shorten
+from behavsel_cli.source.syntax import parse_expression
 
 MOST_HOLES = 100
 MOST_OPTIONS = 1000
@@ -19,7 +21,7 @@ _OPERATORS = {
     *(f"{operator}=" for operator in _ARITHMETIC),
     *("<", "<=", ">", ">=", "==", "!=", "~", "and", "or", "not", "in", "not in", "is", "is not"),
 }
-_FORMS = 'write ??, ??b, ??{"a", "b"} or ??{<, <=}'
+_FORMS = 'write ??, ??f, ??b, ??{0..9}, ??{"a", "b"}, ??{min, max} or ??{<, <=}'
 # `tokenize` would do, but from Python 3.12 it may stop at text that is not Python.
 _STRING_OR_COMMENT = "|".join(
     [
@@ -31,6 +33,7 @@ _STRING_OR_COMMENT = "|".join(
 _HOLE = re.compile(rf"{_STRING_OR_COMMENT}|(?P<hole>\?+\w*\{{?)", re.DOTALL)
 _OPTION_MARK = re.compile(rf"{_STRING_OR_COMMENT}|[\[\](){{}},]", re.DOTALL)
 _BINDS_TIGHTLY = re.compile(r"(?:\s|\\\n|#[^\n]*\n)*+(?:\*\*|[.\[(]|\?\?\{[^}]*\*\*)")
+_ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript)
 _WORD_CHARACTER = re.compile(r"[\w.]")
 
 
@@ -38,17 +41,7 @@ class _MalformedError(Exception):
     pass
 
 
-def parse_range(text: str) -> range:
-    bounds = re.fullmatch(r"\s*([-+]?\d{1,18})\s*\.\.\s*([-+]?\d{1,18})\s*", text)
-    if not bounds or int(bounds[1]) > int(bounds[2]):
-        raise UsageError(
-            f"--range {shorten(text, 60)}: write LO..HI, as in -100..100, with LO no larger than HI "
-            "and at most 18 digits in each."
-        )
-    return range(int(bounds[1]), int(bounds[2]) + 1)
-
-
-def parse_sketch(source: str, path: str, integers: range) -> Sketch:
+def parse_sketch(source: str, path: str, numbers: NumberRange) -> Sketch:
     if len(source) > LONGEST_SKETCH:
         raise UsageError(f"{path}: the sketch is longer than the limit of {LONGEST_SKETCH:,} characters.")
     parts: list[str] = []
@@ -62,7 +55,7 @@ def parse_sketch(source: str, path: str, integers: range) -> Sketch:
         try:
             if len(holes) == MOST_HOLES:
                 raise _MalformedError(f"there are more holes than the limit of {MOST_HOLES}")
-            hole, position = _read_hole(source, mark)
+            hole, position = _read_hole(source, mark, numbers)
         except _MalformedError as error:
             line = source.count("\n", 0, mark.start()) + 1
             raise UsageError(f"{path}:{line}: {error}.") from None
@@ -70,7 +63,7 @@ def parse_sketch(source: str, path: str, integers: range) -> Sketch:
         holes.append(hole)
         spans.append(source[mark.start() : position])
         taken = position
-    sketch = Sketch((*parts, source[taken:]), tuple(holes), integers)
+    sketch = Sketch((*parts, source[taken:]), tuple(holes), numbers.integers or range(1))
     _check_syntax(sketch, spans, path)
     if not holes:
         raise UsageError(
@@ -79,10 +72,10 @@ def parse_sketch(source: str, path: str, integers: range) -> Sketch:
     return sketch
 
 
-def _read_hole(source: str, mark: re.Match[str]) -> tuple[Hole, int]:
+def _read_hole(source: str, mark: re.Match[str], numbers: NumberRange) -> tuple[Hole, int]:
     start, end = mark.span()
     before = source[start - 1 : start]
-    if mark[0] not in ("??", "??b", "??{"):
+    if mark[0] not in ("??", "??f", "??b", "??{"):
         raise _MalformedError(f"{shorten(mark[0], 30)} is not a hole; {_FORMS}")
     options: list[str] = []
     if mark[0] == "??{":
@@ -90,15 +83,23 @@ def _read_hole(source: str, mark: re.Match[str]) -> tuple[Hole, int]:
     after = source[end : end + 1]
     if options and _OPERATORS.issuperset(operators := [" ".join(option.split()) for option in options]):
         values = tuple(dict.fromkeys(operators))
-        left, right = (" " * (side.isalnum() or side in ("_", "?", "}")) for side in (before, after))
+        left, right = (" " if side.isalnum() or side in ("_", "?", "}") else "" for side in (before, after))
         texts = tuple(f"{left}{value}{right}" if value[0].isalpha() else value for value in values)
         return Hole(HoleKind.SYNTAX, values, texts), end
+    if before == "." and options and all(map(str.isidentifier, options)):
+        names = tuple(dict.fromkeys(options))  # Of attributes, as in `text.??{upper, lower}()`.
+        return Hole(HoleKind.SYNTAX, names, names), end
     if _WORD_CHARACTER.match(before) or after.isalnum() or (mark[0] == "??" and after == "."):
         raise _MalformedError("a hole stands for a whole value; set it apart with a space or brackets")
     tight = bool(_BINDS_TIGHTLY.match(source, end))
-    if mark[0] == "??":
+    if mark[0] == "??" and numbers.integers:
         return Hole(HoleKind.INTEGER, binds_tightly=tight), end
-    return _choice(options or ["False", "True"], tight), end
+    if mark[0] in ("??", "??f"):
+        return _choice(_listed(numbers.as_floats() if mark[0] == "??f" else numbers), tight), end
+    choices: dict[str, Any] = {}
+    for option in options or ["False", "True"]:
+        choices |= _listed(listed) if (listed := read_range(option)) else _option(option)
+    return _choice(choices, tight), end
 
 
 def _split_options(source: str, start: int) -> tuple[list[str], int]:
@@ -123,52 +124,56 @@ def _split_options(source: str, start: int) -> tuple[list[str], int]:
     raise _MalformedError("this ??{ is never closed")
 
 
-def _choice(options: list[str], tight: bool) -> Hole:
-    values = {_atom(option): _literal(option) for option in options}
-    if all(type(value) in (int, float) for value in values.values()):
-        values = dict(sorted(values.items(), key=lambda option: abs(option[1])))
+class _Expression(str):
+    """An option that is not a literal."""
+
+
+def _listed(numbers: NumberRange) -> dict[str, Any]:
     try:
-        hash(tuple(values.values()))
-        kind = HoleKind.CONSTANT
+        return {repr(value): value for value in sorted(numbers.values(), reverse=True)}  # 1 before -1.
+    except ValueError as error:
+        raise _MalformedError(str(error)) from None
+
+
+def _option(text: str) -> dict[str, Any]:
+    """Its value by its text, in brackets if it would mix with the operators around it."""
+    try:
+        node = parse_expression(f"({text})")
+    except SyntaxError:
+        raise _MalformedError(
+            f"{shorten(text, 40)} is not a literal, an expression or a range from low to high. "
+            "A hole that lists operators can list nothing else"
+        ) from None
+    try:
+        value = ast.literal_eval(node)
+    except (ValueError, TypeError, RecursionError):
+        return {text if isinstance(node, _ATOMS) and "\n" not in text else f"({text})": _Expression(text)}
+    return {f"({text})" if type(value) is complex and not text.startswith("(") else text: value}
+
+
+def _choice(options: dict[str, Any], tight: bool) -> Hole:
+    if all(type(value) in (int, float) for value in options.values()):
+        options = dict(sorted(options.items(), key=lambda option: abs(option[1])))
+    values = tuple(options.values())
+    try:
+        hash(values)
+        kind = HoleKind.SYNTAX if _Expression in map(type, values) else HoleKind.CONSTANT
     except TypeError:
         kind = HoleKind.SYNTAX
-    return Hole(kind, tuple(values.values()), tuple(values), tight)
-
-
-def _atom(option: str) -> str:
-    """Such as 1+2j, which would mix with the operators around it."""
-    return f"({option})" if type(_literal(option)) is complex and not option.startswith("(") else option
-
-
-def _literal(option: str) -> Any:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.literal_eval(option)
-    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-        raise _MalformedError(
-            f"{shorten(option, 40)} is not a literal. List only operators, or only literals, quoting text"
-        ) from None
+    return Hole(
+        kind, tuple(str(it) if type(it) is _Expression else it for it in values), tuple(options), tight
+    )
 
 
 def _check_syntax(sketch: Sketch, spans: list[str], path: str) -> None:
-    """The first fill must compile, and so must each operator in its place."""
-    first = sketch.texts(sketch.first_fill)
-    trials = [first]
-    for place, hole in enumerate(sketch.holes):
-        if hole.is_operator:
-            trials += [[*first[:place], text, *first[place + 1 :]] for text in hole.texts[1:]]
-    for texts in trials:
+    """The first fill must compile, and so must each operator and expression in its place."""
+    for texts in sketch.single_changes():
         try:
-            with warnings.catch_warnings(action="ignore"):
-                compile(sketch.joined(texts), "<sketch>", "exec", dont_inherit=True)
+            compile_quietly(sketch.joined(texts))
         except SyntaxError as error:
             line = _line_in_source(sketch, texts, spans, error.lineno or 1)
             raise UsageError(
                 f"{path}:{line}: with its holes filled, this is not Python: {error.msg}."
-            ) from None
-        except (ValueError, RecursionError, MemoryError) as error:
-            raise UsageError(
-                f"{path}: the sketch does not compile: {error or 'nested too deeply'}."
             ) from None
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import z3
 
 from behavsel_cli.features.synth.records import Answered, Engine, HoleKind, Proposal, Sketch
+from behavsel_cli.features.synth.sketch import MOST_OPTIONS
 from behavsel_cli.features.synth.stops import UndecidedError
 from behavsel_cli.features.synth.terms import (
     Term,
@@ -35,6 +36,8 @@ class Solving:
         for place, (hole, choice) in enumerate(zip(sketch.holes, self._choices, strict=True)):
             allowed = sketch.integers if hole.kind is HoleKind.INTEGER else range(len(hole.values))
             self._constraints += [choice >= allowed.start, choice < allowed.stop]
+            if len(hole.values) > MOST_OPTIONS and type(hole.values[0]) is int:
+                raise UntranslatableError(f"a hole lists more than {MOST_OPTIONS:,} values")
             if hole.kind is not HoleKind.SYNTAX:
                 term = constant(hole.values[0]) if hole.values else choice
                 for option, value in enumerate(hole.values[1:], 1):
@@ -59,7 +62,9 @@ class Solving:
         holes, places = self._sketch.holes, self._sketch.places(HoleKind.SYNTAX)
         options = [range(len(holes[place].values)) for place in places]
         if math.prod(map(len, options)) > _MOST_VARIANTS:
-            raise UntranslatableError(f"the operators can be chosen in more than {_MOST_VARIANTS} ways")
+            raise UntranslatableError(
+                f"the operators and expressions can be chosen in more than {_MOST_VARIANTS} ways"
+            )
         variants = []
         for picks in product(*options):
             chosen = dict(zip(places, picks, strict=True))
@@ -70,6 +75,8 @@ class Solving:
 
     def propose(self, examples: list[Answered], until: float) -> Proposal | None:
         """None means that no fill fits the examples."""
+        if len(set(examples)) < len(examples):
+            raise UntranslatableError("it can't tell one exception, or one type, from another")
         for case in examples:
             if case not in self._examples:
                 self._add(case, until)
@@ -80,9 +87,8 @@ class Solving:
         return Proposal(tuple(value_in(model, choice) for choice in self._choices), Engine.Z3, smallest)
 
     def _add(self, case: Answered, until: float) -> None:
-        if any(answer.relation is not Relation.EQUALS for answer in case.answers):
-            raise UntranslatableError("the oracle expects an exception")
-        answers = [as_int(constant(answer.value)) for answer in case.answers]
+        raises = any(answer.relation is Relation.RAISES for answer in case.answers)
+        answers = [] if raises else [as_int(constant(answer.value)) for answer in case.answers]
         args = [constant(value) for value in case.input.call.args]
         kwargs: Scope = {name: constant(value) for name, value in case.input.call.kwargs.items()}
         for chosen, source in self._variants:
@@ -90,7 +96,7 @@ class Solving:
                 raise UndecidedError("Z3 did not decide (timeout)")
             result, returns = translate(source, self._entry, args, kwargs, self._holes)
             fits = z3.And(returns, *(as_int(result) == answer for answer in answers))
-            self._constraints.append(z3.simplify(z3.Implies(chosen, fits)))
+            self._constraints.append(z3.simplify(z3.Implies(chosen, z3.Not(returns) if raises else fits)))
         self._examples.add(case)
 
     def _shrunk(self, model: Any, until: float) -> tuple[Any, bool]:

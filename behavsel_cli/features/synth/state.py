@@ -2,7 +2,7 @@
 
 import ast
 
-from behavsel_cli.features.synth.records import HoleKind, Sketch
+from behavsel_cli.features.synth.records import Sketch
 from behavsel_cli.source.state import may_keep_state, module_name, tree_of
 
 
@@ -14,11 +14,8 @@ def depth_of(tree: ast.AST) -> int:
 
 
 def sketch_may_keep_state(sketch: Sketch, pure_helpers: set[str]) -> bool:
-    texts = sketch.texts(sketch.first_fill)
-    for place in sketch.places(HoleKind.SYNTAX):
-        if not sketch.holes[place].is_operator:
-            texts[place] = "[]"  # Some option of it can change, if not the first.
-    return may_keep_state(sketch.joined(texts), set(map(module_name, pure_helpers)))
+    modules = set(map(module_name, pure_helpers))
+    return any(may_keep_state(sketch.joined(texts), modules) for texts in sketch.single_changes())
 
 
 def is_read_on_loading(source: str, name: str) -> bool:

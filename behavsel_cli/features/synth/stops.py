@@ -1,11 +1,12 @@
 """Why a search can end without an answer."""
 
-import signal
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
 from time import monotonic
+from typing import TypeVar
 
-_LONGEST_ALARM = 1e8
+Returned = TypeVar("Returned")
 
 
 class UndecidedError(Exception):
@@ -26,15 +27,18 @@ class Deadline:
             raise OutOfTime
         return seconds
 
-    @contextmanager
-    def enforced(self) -> Iterator[None]:
-        def expire(*_: object) -> None:
-            raise OutOfTime
+    def enforced(self, work: Callable[[], Returned]) -> Returned:
+        """Works on another thread, since a timer's signal is global and reaches only the main one."""
+        seconds = min(self.remaining(), threading.TIMEOUT_MAX)
+        future: Future[Returned] = Future()
 
-        previous = signal.signal(signal.SIGALRM, expire)
-        try:
-            signal.setitimer(signal.ITIMER_REAL, min(max(self.remaining(), 1e-3), _LONGEST_ALARM))
-            yield
-        finally:
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            signal.signal(signal.SIGALRM, previous)
+        def run() -> None:
+            try:
+                future.set_result(work())
+            except BaseException as error:
+                future.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()
+        if not wait([future], seconds).done:
+            raise OutOfTime
+        return future.result()
