@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 from contextlib import suppress
@@ -107,7 +108,7 @@ class Connection:
             self._send(protocol.SET_UP, portable(settings))
             reply = self._receive()
         except ServerLostError:
-            self._explain_failed_start()
+            self._explain_failed_start(modules)
             raise
         self.description = reply.report.decode()
         if reply.status == protocol.NO_BOUNDARY:
@@ -117,11 +118,17 @@ class Connection:
         self.setup = setup
         self.modules.update(modules)
 
-    def _explain_failed_start(self) -> None:
+    def _explain_failed_start(self, modules: frozenset[str]) -> None:
         self._wait()
         complaint = self._complaints.read().decode(errors="replace").strip()[-300:]
         if complaint.startswith("bwrap:"):
             raise NoIsolationError(complaint)
+        packages = {name.partition(".")[0] for name in modules} - sys.stdlib_module_names
+        if packages and not complaint:
+            raise BehavselError(
+                f"A fork server died while importing {', '.join(sorted(packages))}. "
+                "That is not the programs' fault. Try `behavsel doctor`."
+            )
         if self._settings.python and self._process.returncode >= 0:
             raise UsageError(f"{self._settings.python} did not start as Python 3.9 or later. {complaint}")
         if complaint:

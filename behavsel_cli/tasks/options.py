@@ -46,7 +46,9 @@ class Sources:
     @property
     def python_inputs(self) -> Given:
         """The inputs, if they are code to run."""
-        is_code = isinstance(self.inputs, str) or (isinstance(self.inputs, Path) and self.inputs.suffix == ".py")
+        is_code = isinstance(self.inputs, str) or (
+            isinstance(self.inputs, Path) and self.inputs.suffix == ".py"
+        )
         return self.inputs if is_code else None  # type: ignore[return-value]
 
     @property
