@@ -2,7 +2,6 @@
 
 from importlib.util import find_spec
 
-
 ON_WINDOWS = "behavsel needs Linux. On Windows, install WSL 2 (`wsl --install`), and run behavsel inside it."
 
 

@@ -176,16 +176,11 @@ class Behavsel:
         return result
 
     @takes(SynthOptions)
-    def synth(self, sketch: Path, options: SynthOptions) -> "SynthResult":
-        """Fills a sketch's holes."""
-        with self.runner() as runner:
-            from behavsel_cli.features.synth.result import SynthResult
-            from behavsel_cli.features.synth.synthesis import load_problem, synthesise
+    def synth(self, sketch: Path | str, options: SynthOptions) -> "SynthResult":
+        """Fills the holes of a sketch: its source, or its `Path`."""
+        from behavsel_cli.features.synth.synthesis import fill_sketch
 
-            problem = load_problem(sketch, options, self._observer.notice)
-            return SynthResult(
-                synthesise(problem, options, options.sameness(), runner, self._observer.notice)
-            )
+        return fill_sketch(sketch, options, self.runner, self._observer.notice)
 
     @takes(FitOptions)
     def fit(self, family: str, options: FitOptions) -> "FitResult":
