@@ -42,7 +42,6 @@ def environment(seed: int) -> dict[str, str]:
         "MPLBACKEND": "Agg",
         "MALLOC_ARENA_MAX": "1",  # Each further arena would keep freed memory of its own.
         "JOBLIB_MULTIPROCESSING": "0",  # `n_jobs` then runs in this process.
-        "LD_BIND_NOW": "1",  # Otherwise every child resolves the same symbols again.
         **{f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD},
         **{name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ},
     }
