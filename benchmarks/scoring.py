@@ -84,12 +84,6 @@ def labels(folder, tasks, options):
 
 
 def evalplus(folder, tasks, options):
-    programs = {task["task_id"]: task["programs"] for task in tasks}
-    tasks = [
-        {**it, "programs": programs[it["task_id"]]}
-        for it in read_rows(options.tasks)
-        if it["task_id"] in programs
-    ]
     show_agreement(our_verdicts(folder, tasks)[1], peer_verdicts(folder, tasks, options)[1])
 
 
@@ -122,13 +116,17 @@ def main():
     parser.add_argument("part", choices=parts)
     parser.add_argument("pool", type=Path)
     parser.add_argument("--peer", help="an interpreter that has the peers")
-    parser.add_argument("--tasks", type=Path, help="EvalPlus's file")
+    parser.add_argument("--tasks", type=Path, help="EvalPlus's file, whose tests replace the pool's")
     parser.add_argument("--every", type=int, default=1, help="use every Nth task")
     parser.add_argument("--first", type=int, default=0, help="the task to start from")
     parser.add_argument("--timeout", type=float, help="ours, for `labels`")
     options = parser.parse_args()
+    tasks = load_pool(options.pool)
+    if options.tasks:
+        rows = {row["task_id"]: row for row in read_rows(options.tasks)}
+        tasks = [task | rows[task["task_id"]] for task in tasks if task["task_id"] in rows]
     with tempfile.TemporaryDirectory() as folder:
-        parts[options.part](Path(folder), load_pool(options.pool)[options.first :: options.every], options)
+        parts[options.part](Path(folder), tasks[options.first :: options.every], options)
 
 
 if __name__ == "__main__":

@@ -71,6 +71,14 @@ def test_a_reference_answers_the_longer_list_of_inputs(behavsel):
     assert behavsel.score(sources, task=task | {"atol": 0.01}).passed == [False, True, True]
 
 
+def test_order_is_ignored_where_the_tasks_own_assert_ignores_it(behavsel):
+    task = {"entry_point": "f", "canonical_solution": "def f(xs): return xs", "base_input": [[[1, 2]]]}
+    backwards = ["def f(xs): return xs[::-1]"]
+    assert behavsel.score(backwards, task=task).passed == [False]
+    prompt = '"""\nassert set(f([1])) == set([1])\n"""\n'
+    assert behavsel.score(backwards, task=task | {"prompt": prompt}).passed == [True]
+
+
 def test_listed_inputs_get_the_types_that_the_asserts_show(behavsel):
     task = {
         "entry_point": "f",

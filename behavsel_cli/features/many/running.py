@@ -14,7 +14,7 @@ from behavsel_cli.features.many.catalogue import Catalogue
 from behavsel_cli.features.many.executors import Executor
 from behavsel_cli.features.many.journal import Journal
 from behavsel_cli.features.many.options import ManyOptions, Rows
-from behavsel_cli.features.many.records import FinishedTask, Plan, Status
+from behavsel_cli.features.many.records import FinishedTask, Line, Plan, Status
 from behavsel_cli.features.many.rows import STANDARD_INPUT, path_of
 from behavsel_cli.features.many.spool import Spool
 from behavsel_cli.features.many.workers import LocalWorkers
@@ -114,6 +114,15 @@ def _executor(scheduler: str | None) -> Executor:
 
 def _reuse(journal: Journal, catalogue: Catalogue, options: ManyOptions, results: TaskResults) -> set[str]:
     """Adds the earlier results that this run would repeat, and returns their tasks."""
+
+    def is_current(name: str, line: Line) -> bool:
+        if name not in catalogue.ids:
+            return False
+        item = catalogue.load(name)
+        if catalogue.plan.is_outdated(line):
+            return not options.update and line["programs"] == len(item.indices)
+        return bool(line["digest"] == item.digest)
+
     wanted = set(results.names)
     reusable: dict[str, bool] = {}  # Whether it is outdated.
     stale: dict[str, int] = {}  # The number of its line.
@@ -121,18 +130,12 @@ def _reuse(journal: Journal, catalogue: Catalogue, options: ManyOptions, results
         if not finished.status.settled:
             continue
         name, line = str(finished.task_id), finished.lines[0]
-        item = catalogue.load(name) if name in catalogue.ids else None
-        outdated = catalogue.plan.is_outdated(line)
         stale.pop(name, None)
         reusable.pop(name, None)
-        if item is None or not (
-            line["programs"] == len(item.indices) and not options.update
-            if outdated
-            else line["digest"] == item.digest
-        ):
+        if not is_current(name, line):
             stale[name] = number
         elif name in wanted:
-            reusable[name] = outdated
+            reusable[name] = catalogue.plan.is_outdated(line)
             results.add(finished)
     if stale and not options.update:
         name, number = next(iter(stale.items()))

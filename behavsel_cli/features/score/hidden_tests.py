@@ -3,12 +3,11 @@
 import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from behavsel_cli.errors import UsageError
 from behavsel_cli.features.score.options import ScoreOptions
-from behavsel_cli.inputs.reading.asserts import read_asserts
+from behavsel_cli.inputs.reading.asserts import asserts_from_lines
 from behavsel_cli.model.calls import Arguments
 from behavsel_cli.model.cases import Case
 from behavsel_cli.tasks.defaults import with_defaults
@@ -21,6 +20,7 @@ FIELDS = (
 )
 # Between two programs' floats, which rounding alone sets apart. These are EvalPlus's, so that scores compare.
 _RTOL, _ATOL = 1e-7, 1e-6
+_ORDERLESS = (("set",), ("sorted",))
 
 
 def with_hidden_tests(options: ScoreOptions) -> tuple[ScoreOptions, list[Case]]:
@@ -30,10 +30,13 @@ def with_hidden_tests(options: ScoreOptions) -> tuple[ScoreOptions, list[Case]]:
     found = {name: row.get(name) for name in _PASSED_ON} | {"entry": row.get("entry_point")}
     calls = []
     if options.tests or options.inputs or options.examples or options.driver:
-        pass
+        return with_defaults(options, found), []
     # Before `test`: a row that has both keeps there the few tests that these inputs include and extend.
-    elif _reference(row) and any(row.get(name) for name in _ANSWERED_BY_REFERENCE):
-        calls = _listed_calls(row, options.entry or row.get("entry_point"), place)
+    if _reference(row) and any(row.get(name) for name in _ANSWERED_BY_REFERENCE):
+        asserted = _asserted(row, options.entry or row.get("entry_point", ""))
+        calls = _listed_calls(row, [case.call.args for case in asserted], place)
+        if any(claim.through in _ORDERLESS for case in asserted for claim in case.guesses):
+            found["unordered"] = row.get("unordered", True)
         found |= {"reference": _reference(row), "rtol": _RTOL, "atol": row.get("atol") or _ATOL}
     elif tests := row.get("test") or row.get("tests"):
         found["tests"] = _source(tests, place)
@@ -41,7 +44,7 @@ def with_hidden_tests(options: ScoreOptions) -> tuple[ScoreOptions, list[Case]]:
         found |= _input_output(row["input_output"], place)
     else:
         found |= {"inputs": row.get("inputs"), "examples": row.get("examples"), "reference": _reference(row)}
-    return with_defaults(replace(options, task=None), found), calls
+    return with_defaults(options, found), calls
 
 
 def _reference(row: Mapping[str, Any]) -> str | None:
@@ -57,11 +60,15 @@ def _source(tests: object, place: str) -> str:
     return "\n".join(lines)
 
 
-def _listed_calls(row: Mapping[str, Any], entry: str | None, place: str) -> list[Case]:
-    models: list[tuple[Any, ...]] = []
-    with suppress(UsageError):
-        asserted = read_asserts(str(row.get("assertion", "")), place, entry or "", trusted=False)
-        models = [case.call.args for case in asserted.inputs]
+def _asserted(row: Mapping[str, Any], entry: str) -> list[Case]:
+    """The task's own asserts, which show its arguments' types and whether a result's order matters."""
+    lines = f"{row.get('prompt', '')}\n{row.get('assertion', '')}".splitlines()
+    return asserts_from_lines(
+        [it for it in lines if it.startswith("assert ")], "", entry, trusted=False
+    ).inputs
+
+
+def _listed_calls(row: Mapping[str, Any], models: list[tuple[Any, ...]], place: str) -> list[Case]:
     cases = []
     for name in _ANSWERED_BY_REFERENCE:
         listed = row.get(name) or []
@@ -92,8 +99,7 @@ def _like(value: Any, models: list[Any], outer: type = list) -> Any:
 def _input_output(given: object, place: str) -> dict[str, Any]:
     """Parallel lists of inputs and outputs: of a whole program or, with `fn_name`, of a function."""
     try:
-        table = json.loads(given) if isinstance(given, str) else given
-        assert isinstance(table, Mapping)
+        table: Any = json.loads(given) if isinstance(given, str) else given
         pairs = list(zip(table["inputs"], table["outputs"], strict=True))
         if not table.get("fn_name"):
             return {"stdin": True, "inputs": [{"stdin": _text(a), "expect": _text(b)} for a, b in pairs]}
@@ -101,7 +107,7 @@ def _input_output(given: object, place: str) -> dict[str, Any]:
             pairs = [([*map(json.loads, args.splitlines())], json.loads(answer)) for args, answer in pairs]
         elif all(isinstance(answer, list) and len(answer) == 1 for _, answer in pairs):
             pairs = [(args, answer) for args, [answer] in pairs]  # Wrapped, as the arguments are.
-    except (AssertionError, KeyError, TypeError, ValueError, RecursionError) as error:
+    except (KeyError, TypeError, ValueError, RecursionError) as error:
         raise UsageError(
             f"{place}: 'input_output' must be JSON with the lists 'inputs' and 'outputs', "
             f"of one length ({type(error).__name__}: {error})"

@@ -71,7 +71,9 @@ class ScoreSamplesResult(ManyResult):
                     shared += line["shared_process"]
                     self._isolations.add(line["isolation"])
         if judged and (left_out := len(results.names) - len(judged)):
-            results.notice(f"The figures leave out {counted(left_out, 'task')} that could not be judged.")
+            results.notice(
+                f"The figures leave out {counted(left_out, 'task')} that had no samples or could not be run."
+            )
         self._figures: Document = {
             "programs": sum(map(len, judged.values())),
             "passed": sum(sum(verdicts.values()) for verdicts in judged.values()),
