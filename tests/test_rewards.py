@@ -64,7 +64,9 @@ def test_consensus_rewards_agreement_within_each_group(quick):
     doubling = ["def g(s): return s + s", "def g(s): return s * 2", "def g(s): return 'no'"]
     completions = [RIGHT, chat(OTHER_RIGHT), HALF_RIGHT, *BROKEN, *doubling]
     rewards = quick.consensus_reward(
-        completions, prompts=["one"] * 7 + ["two"] * 3, inputs=[[[2], [-3]]] * 7 + [[["ab"]]] * 3
+        completions,
+        prompts=["Write abs."] * 7 + ["Double it."] * 3,
+        inputs=[[[2], [-3]]] * 7 + [[["ab"]]] * 3,
     )
     assert 0 < rewards.pop(2) < 1
     assert rewards == [1, 1, 0, 0, 0, 0, 1, 1, 0]
