@@ -2,6 +2,7 @@
 
 import math
 import re
+from array import array
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from functools import partial
@@ -104,7 +105,8 @@ class Answers:
             flat = flatten(value, sameness.same, sameness.unordered)
         except UnreadableError:
             return ALONE
-        if flat.shape[0] in f"#sN{PRINTED}" or not _WHOLE.issuperset(map(type, flat.numbers)):
+        packed = type(flat.numbers) is not list  # Millions of pixels are compared in blocks, not hashed.
+        if packed or flat.shape[0] in f"#sN{PRINTED}" or not _WHOLE.issuperset(map(type, flat.numbers)):
             self._inexact.add(outcome)  # It may equal a value that took one of the short cuts above.
             return next(self._fresh)
         return self._by_key[flat.shape, tuple(flat.numbers)]
@@ -155,6 +157,8 @@ def _split_by_numbers(members: list[tuple[Outcome, Flat]], sameness: Sameness) -
 
 def _plainly_agree(lead: Sequence[Any], other: Sequence[Any], sameness: Sameness) -> bool:
     """A quick test for long vectors. Floats within a third of the tolerance of one lead are all close."""
+    if type(lead) is array is type(other) and lead.typecode == other.typecode and bytes(lead) == bytes(other):
+        return True
     if lead == other or (type(lead) is not type(other) and list(lead) == list(other)):
         return True
     rtol = min(sameness.rtol, 0.5 if sameness.stated else ROUNDING)
