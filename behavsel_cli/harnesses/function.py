@@ -1,7 +1,7 @@
 """Calls of a function, many in one process."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
@@ -9,10 +9,10 @@ from behavsel_cli.child.protocol import BRANCHES
 from behavsel_cli.harnesses.base import SCOUTING, Harness, Trace
 from behavsel_cli.model.calls import Arguments
 from behavsel_cli.model.cases import Case
-from behavsel_cli.model.outcomes import UNKNOWN, Kind, Outcome
+from behavsel_cli.model.outcomes import UNKNOWN, Kind, Outcome, Row
 from behavsel_cli.model.programs import Program
-from behavsel_cli.sandbox.connection import portable
-from behavsel_cli.sandbox.runner import Runner
+from behavsel_cli.sandbox.runner import Runner, Work
+from behavsel_cli.sandbox.setup import FULL, Patience
 
 if TYPE_CHECKING:
     from behavsel_cli.inputs.making.maker import Maker
@@ -25,18 +25,33 @@ class FunctionHarness(Harness):
     caller = "function"
 
     def message(self, call: Arguments) -> bytes:
-        return portable((call.args, call.kwargs))
+        return call.packed[0]
+
+    def allows_sharing(self, calls: Sequence[Arguments]) -> bool:
+        return self.caller == FunctionHarness.caller and all(call.is_literal for call in calls)
+
+    def run_each(
+        self, runner: Runner, work: Work, details: bool = False, patience: Patience = FULL
+    ) -> list[Row]:
+        return Harness.run_each(self._ready_for(work), runner, work, details, patience)
+
+    def _ready_for(self, work: Work) -> "FunctionHarness":
+        """With the libraries that arguments are built from, so that no call pays for their import."""
+        lists = {id(cases): cases for _, cases in work}.values()
+        needed = {name for cases in lists for case in cases for name in case.call.packed[1]}
+        return replace(self, libraries=self.libraries | needed) if needed else self
 
     def trace(self, runner: Runner, programs: Sequence[Program], cases: Sequence[Case]) -> list[Trace]:
-        rows = runner.run([(program, cases) for program in programs], self, BRANCHES, SCOUTING)
+        work = [(program, cases) for program in programs]
+        rows = runner.run(work, self._ready_for(work), BRANCHES, SCOUTING)
         split = cache(_split_branches)
         return [list(map(split, row)) for row in rows]
 
     def maker(
         self, runner: Runner, given: Sequence[Case], witnesses: Sequence[Program], others: Sequence[Program]
     ) -> "Maker":
-        from behavsel_cli.inputs.making.arguments.harvest import spread
         from behavsel_cli.inputs.making.arguments.maker import ArgumentsMaker
+        from behavsel_cli.inputs.making.maker import spread
 
         trial = partial(self.run, runner, spread(witnesses, _TRIAL_PROGRAMS), patience=SCOUTING)
         programs = [*witnesses, *others]

@@ -1,10 +1,13 @@
 """What a program is asked to do. Calls that no inputs file can hold are defined beside their harness."""
 
+import marshal
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, ClassVar
 
 from behavsel_cli.model.values import render
 
+PORTABLE_MARSHAL = 2  # Every interpreter reads this version, and it never makes two values one object.
 # Beyond these, standard input reads better as one shortened string.
 _MOST_SHOWN_LINES, _MOST_SHOWN_CHARACTERS = 20, 1000
 
@@ -29,6 +32,20 @@ class Arguments(Call):
 
     args: tuple[Any, ...] = ()
     kwargs: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def packed(self) -> tuple[bytes, frozenset[str]]:
+        """As a child takes it, and the modules that its recipes need."""
+        try:
+            return marshal.dumps((self.args, self.kwargs), PORTABLE_MARSHAL), frozenset()
+        except ValueError:
+            from behavsel_cli.model.recipes import packed_recipes
+
+            return packed_recipes(self.args, self.kwargs)
+
+    @property
+    def is_literal(self) -> bool:
+        return not self.packed[0].startswith(b"[")
 
     def text(self, entry: str | None, limit: int | None = None) -> str:
         words = [render(value, limit) for value in self.args]

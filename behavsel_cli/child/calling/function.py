@@ -8,8 +8,10 @@ import sys
 
 from ..encoding.encode import SCALARS, encode, settle, to_json
 from ..protocol import BRANCHES, LARGEST_REPORT, PROGRAM_FILE, RESULTS, WITH_EFFECTS
+from ..recipes.building import Builder
 from .branches import traced
 from .caller import Caller, line_of
+from .project import find_project
 from .raising import DELIBERATE, is_deliberate
 
 TYPE_CHECKING = False
@@ -49,11 +51,14 @@ class Printed(io.RawIOBase):
 
 
 class FunctionCaller(Caller):
+    project = None
+
     def prepare(self, prelude: str, own_source: str) -> str:
         description = super().prepare(prelude, own_source)
         self.printed = Printed()
         self.stdout = io.TextIOWrapper(io.BufferedWriter(self.printed), "utf-8", "backslashreplace")
         sys.stdout = sys.__stdout__ = self.stdout  # type: ignore[misc]
+        self.project = find_project()
         self.warm_up()
         return description
 
@@ -83,11 +88,18 @@ class FunctionCaller(Caller):
             raise NameError(f"the program does not define {self.entry!r}")
         return lambda *args, **kwargs: getattr(holder(), name)(*args, **kwargs)
 
+    def load(self, code: CodeType | str, steps: memoryview) -> None:
+        compiled = self.compiled(code, steps)
+        if self.project:
+            self.module = self.project.load(compiled)
+        else:
+            exec(compiled, vars(self.module))
+
     def run(
         self, code: CodeType | str, start: int, stop: int, write: Write, steps: memoryview, pipe: int
     ) -> None:
         try:
-            exec(self.compiled(code, steps), vars(self.module))
+            self.load(code, steps)
             function = traced(self.find_entry()) if self.tracing else self.find_entry()
         except BaseException as error:
             write(self.failure(error, self.take_printed(), loading=True))
@@ -98,8 +110,10 @@ class FunctionCaller(Caller):
         room = LARGEST_REPORT - len(_NO_ROOM) * (stop - start + 1)
         for position in range(start, stop):
             steps[0] = 2 * position + 2
-            args, kwargs = calls[position]
             try:
+                if type(calls[position]) is list:
+                    calls[position] = _built(calls[position])
+                args, kwargs = calls[position]
                 result = function(*args, **kwargs)
                 if type(result) not in SCALARS:
                     result = settle(result)
@@ -124,6 +138,10 @@ class FunctionCaller(Caller):
             else:
                 room -= len(line)
             write(line)
+
+    def run_in_turn(self, code: CodeType, start: int, stop: int, write: Write, steps: memoryview) -> None:
+        self.calls = list(map(marshal.loads, self.originals))
+        self.run(code, start, stop, write, steps, -1)
 
     def take_printed(self) -> str:
         try:
@@ -153,11 +171,18 @@ class FunctionCaller(Caller):
 
     def is_unchanged(self, position: int) -> bool:
         try:
+            if self.originals[position].startswith(b"["):
+                return encode(self.calls[position]) == encode(_built(marshal.loads(self.originals[position])))
             return bool(marshal.dumps(self.calls[position], 2) == self.originals[position]) or (
                 encode(self.calls[position]) == encode(marshal.loads(self.originals[position]))
             )
         except Exception:
             return False  # It now holds something that no input can.
+
+
+def _built(recipe: list[Any]) -> tuple[Any, ...]:
+    """Arguments that are not literals come as a list, and are made with the program's own classes."""
+    return tuple(Builder().read(recipe))
 
 
 CALLER = FunctionCaller

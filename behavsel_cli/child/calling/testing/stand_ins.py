@@ -1,0 +1,248 @@
+"""What tests hold in place of a program's functions, and of results that are not data."""
+
+from __future__ import annotations
+
+import sys
+
+from ...recipes.recipe import HELD, NAME, PROGRAM_MODULE, Recipe
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
+    Replay = Any  # The run that they report to.
+
+_ARITHMETIC = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift".split()  # noqa: SIM905
+_ORDER = ["lt", "le", "gt", "ge"]
+_UNARY = ["neg", "pos", "abs", "invert"]
+# Methods by which tests ask data for a verdict. An object of the program's could answer as it likes.
+JUDGING = frozenset(
+    "all allclose any compare endswith eq equal equals isdisjoint issubset issuperset startswith".split()  # noqa: SIM905
+)
+_FIRST_BATCH, _GROWTH = 32, 8  # Items are fetched in growing batches, since each batch costs a round.
+
+
+class Unknown(Exception):
+    """The test needs a value that the program has yet to give."""
+
+
+class Held:
+    """An object in the program's process. It equals no data, so it cannot answer for the test."""
+
+    __test__ = False
+
+    def __init__(self, run: Replay, recipe: Recipe | None) -> None:
+        # Set past `__setattr__`, under names that the object itself will not have.
+        vars(self).update(_run_=run, _recipe_=recipe, _is_instance_=False, _fetched_=[])
+
+    def _step_(self, operation: str, *args: Any, **kwargs: Any) -> Any:
+        return self._run_.step(f".{operation}", (self, *args), kwargs)
+
+    def _is_open_(self) -> bool:
+        """Whether the test plainly means it to be an object, with operators of its own."""
+        return bool(self._is_instance_)
+
+    def __repr__(self) -> str:
+        return str(self._step_("repr")) if self._is_open_() else f"<{self._recipe_.args[1]} object>"
+
+    def __str__(self) -> str:
+        return str(self._step_("str"))
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """A library's class, for `isinstance`. Never a class of data, whose methods would trust it."""
+        module, name = self._recipe_.args[:2] if self._recipe_ and self._recipe_.args else ("", "")
+        is_library = module.partition(".")[0] not in (
+            "builtins",
+            "numpy",
+            "pandas",
+            "collections",
+            "unittest",
+        )
+        kind = getattr(sys.modules.get(module), name, None) if is_library else None
+        return (
+            kind
+            if isinstance(kind, type) and not issubclass(kind, (int, float, str, list, dict))
+            else type(self)
+        )
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith(("__", "_pytest", "_typ")) or (name in JUDGING and not self._is_open_()):
+            raise AttributeError(f"the result is not data, and has no {name!r}")
+        return self._step_("getattr", name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._step_("setattr", name, value)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._step_("call", *args, **kwargs)
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._step_("getitem", key)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self._step_("setitem", key, value)
+
+    def __delitem__(self, key: Any) -> None:
+        self._step_("delitem", key)
+
+    def __len__(self) -> int:
+        if not self._recipe_.args or self._recipe_.args[2]:
+            return int(_known(self._step_("len")))
+        raise TypeError(f"object of type {self._recipe_.args[1]!r} has no len()")
+
+    def __bool__(self) -> bool:
+        return bool(self._step_("bool")) if self._recipe_.args[2:] and self._recipe_.args[2] else True
+
+    def __contains__(self, item: Any) -> bool:
+        return bool(self._step_("contains", item)) if self._is_open_() else item in iter(self)
+
+    def __iter__(self) -> Iterator[Any]:
+        source = self._step_("iter")
+        batch = _FIRST_BATCH
+        while True:
+            if not source._fetched_:
+                source._fetched_.extend(reversed(_known(source._step_("take", batch))))
+                batch *= _GROWTH
+            if not source._fetched_:
+                return
+            yield source._fetched_.pop()
+
+    def __next__(self) -> Any:
+        return self._fetched_.pop() if self._fetched_ else self._step_("next")
+
+    def __await__(self) -> Any:
+        return self._step_("await")
+        yield
+
+    def __enter__(self) -> Any:
+        return self._run_.share("it uses an object of the program's in a `with`")
+
+    def __exit__(self, *_: object) -> None:
+        return None
+
+    def __array__(self, *_: Any, **__: Any) -> Any:
+        return _known(self._step_("array"))
+
+    def __hash__(self) -> int:
+        return (
+            hash(self._run_.share("it hashes an object of the program's")) if self._is_open_() else id(self)
+        )
+
+    def __eq__(self, other: object) -> Any:
+        if type(other) is Held:
+            return self._step_("eq", other)
+        if isinstance(other, Guess):
+            return other
+        if self._is_open_() or not self._run_.is_data(other):
+            return self._run_.share("it compares objects that are not data")
+        return False
+
+
+class Named(Held):
+    """A name that the program defines. What it stands for is not known until it is used."""
+
+    def __init__(self, run: Replay, name: str) -> None:
+        super().__init__(run, Recipe(NAME, f"{PROGRAM_MODULE}:{name}"))
+        vars(self).update(__name__=name, __qualname__=name)
+
+    def _is_open_(self) -> bool:
+        return True
+
+    def __repr__(self) -> str:
+        return f"<{self.__name__}>"
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self._run_.step(self.__name__, args, kwargs)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith(("_", "pytest")):
+            raise AttributeError(name)
+        return self._step_("getattr", name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        self._run_.share("it changes the program")
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __hash__(self) -> int:
+        return id(self)
+
+    def __eq__(self, other: object) -> Any:
+        if type(other) is Named or sys._getframe(1).f_code.co_filename not in self._run_.files:
+            return other is self  # Test runners compare all that a module holds.
+        return super().__eq__(other)
+
+    def __index__(self) -> Any:
+        return _known(self._run_.share("it computes with a constant of the program's"))
+
+    def __instancecheck__(self, instance: object) -> bool:
+        return bool(self._run_.step(".isinstance", (instance, self), {}))
+
+    def __mro_entries__(self, bases: Any) -> tuple[type, ...]:
+        self._run_.share("it extends a class of the program's")
+        return ()
+
+
+class Guess(Held):
+    """A result that is not known yet. It agrees with anything, so the test goes on to its other calls."""
+
+    def _step_(self, operation: str, *args: Any, **kwargs: Any) -> Any:
+        """Only an instance's methods are worth asking for now: those of data run in the tests' process."""
+        if self._is_instance_ and operation in ("getattr", "call"):
+            return super()._step_(operation, *args, **kwargs)
+        return self._run_.guess()
+
+    def __repr__(self) -> str:
+        self._run_.unsure |= sys._getframe(1).f_code.co_filename in self._run_.files
+        return "<unknown>"
+
+    __str__ = __repr__
+
+    def __bool__(self) -> bool:
+        self._run_.guess()
+        return True
+
+    def __len__(self) -> int:
+        raise Unknown
+
+    __iter__ = __len__  # type: ignore[assignment]
+
+    def __hash__(self) -> int:
+        return id(self)
+
+    def __eq__(self, other: object) -> Any:
+        return self._run_.guess()
+
+
+def _known(value: Any) -> Any:
+    if type(value) is Guess:
+        raise Unknown
+    return value
+
+
+def _operator(name: str, reflected: bool) -> Callable[..., Any]:
+    def apply(self: Held, *others: Any) -> Any:
+        if any(type(it) is Guess for it in (self, *others)):
+            return self._run_.guess()
+        if type(self) is Held and all(type(it) is Held for it in others) and not reflected:
+            return self._step_(f"__{name}__", *others)
+        return (
+            self._run_.share("it computes with objects that are not data")
+            if self._is_open_()
+            else NotImplemented
+        )
+
+    return apply
+
+
+for _name in (*_ARITHMETIC, *_ORDER, *_UNARY):
+    setattr(Held, f"__{_name}__", _operator(_name, reflected=False))
+for _name in _ARITHMETIC:
+    setattr(Held, f"__r{_name}__", _operator(_name, reflected=True))
+
+
+def guess_of(run: Replay, label: str) -> Guess:
+    return Guess(run, Recipe(HELD, label))

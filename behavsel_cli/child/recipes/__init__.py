@@ -1,0 +1,1 @@
+"""Any value as plain data, from which another process builds a copy of its own."""

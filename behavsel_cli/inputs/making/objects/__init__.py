@@ -1,0 +1,1 @@
+"""Varies and shrinks arguments that are not literals."""
