@@ -68,6 +68,10 @@ def ready_task(
     task = replace(
         task, sameness=sameness, inputs=task.inputs + task.harness.own_cases(runner, task.programs, sameness)
     )
+    if sources.has_python:
+        from behavsel_cli.tasks.python_cases import with_python_cases
+
+        task = with_python_cases(task, sources, runner)
     if any(hook is not None for hook in (sources.generator, sources.validator, sources.checker)):
         from behavsel_cli.tasks.hooks import with_hooks
 
@@ -199,7 +203,7 @@ def _with_cases(task: Task, sources: Sources, beside: Path | None) -> Task:
             harness=StdinHarness(None, harness.prelude, helpers=harness.helpers, data=harness.data),
         )
     examples, guesses = (_AssertSource(sources, role) for role in ("examples", "guesses"))
-    if entry := harness.entry or listed.entry:
+    if entry := harness.entry or listed.entry or _called_entry(task, sources):
         entries.check_entry(task.candidates, entry)
     else:
         everyone = [*task.candidates, task.reference] if task.reference else task.candidates
@@ -217,6 +221,14 @@ def _with_cases(task: Task, sources: Sources, beside: Path | None) -> Task:
     return replace(task, inputs=inputs, harness=replace(harness, entry=entry), notices=notices + unread)
 
 
+def _called_entry(task: Task, sources: Sources) -> str | None:
+    if not sources.has_python:
+        return None
+    from behavsel_cli.tasks.python_cases import called_entry
+
+    return called_entry(task, sources)
+
+
 def given_cases(sources: Sources, entry: str) -> list[Case]:
     """The inputs and examples of a function that is yet to be written."""
     listed = _listed_inputs(sources, None, stdin=False).inputs
@@ -229,7 +241,7 @@ def _listed_inputs(sources: Sources, beside: Path | None, stdin: bool) -> Inputs
     given = sources.inputs
     if given is None and beside and (beside / DEFAULT_INPUTS).exists():
         given = beside / DEFAULT_INPUTS
-    if given is None:
+    if given is None or sources.python_inputs is not None:
         return _NO_INPUTS
     if isinstance(given, Path):
         return load_inputs(given, stdin)
