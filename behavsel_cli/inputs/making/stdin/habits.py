@@ -1,191 +1,266 @@
-"""What every sample of standard input shares, and a new one must therefore keep."""
+"""What every sample of standard input obeys, and a new one should therefore keep."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+import math
+import operator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
-from behavsel_cli.inputs.making.stdin.layout import INTEGER, Block, Case, Count, Layout, Place, Rows
+from behavsel_cli.inputs.making.stdin.layout import BREAK, Choice, Layout, Record, Repeat, Slot, scopes
+from behavsel_cli.inputs.making.stdin.tokens import Numbers, Words, markers_in
 
-_ENOUGH_VALUES, _ENOUGH_SAMPLES, _FEW_LINES = 5, 3, 4
+Rows = Sequence[tuple[int, ...]]
+SIGNS: dict[str, Callable[[int, int], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    "==": operator.eq,
+    "!=": operator.ne,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
+_NEAR = 3  # A number that never comes within this factor of another is not held back by it.
+_NEVER_EQUAL_ENOUGH = 5  # Fewer pairs are often unequal by chance, and equal ones find many faults.
+_NEAREST_NUMBERS = 12  # Of those read before, which may bound a number.
+# How unlikely it must be that the samples are so by chance. People like to write `2 3 5` for any list.
+_DISTINCT_BY_CHANCE, _DISTINCT_INDICES_BY_CHANCE, _SORTED_BY_CHANCE = 0.03, 0.25, 0.02
 
 
-class Field(NamedTuple):
-    """A block's column, or all its tokens if it has no fixed columns."""
+class Bound(NamedTuple):
+    """How a number stands to one that was read before it."""
 
-    seen: list[str]
-    numeric: bool
-    closed: bool  # Holds nothing but what was seen: bits, keywords, the codes of queries.
-    bound: Place | None  # The header's number that it never exceeds.
-    first: int  # Whether it would number things from 0 or from 1.
+    slot: Slot
+    sign: str
+    other: Slot
+    scale: int = 1
 
-
-def number_at(case: Case, place: Place) -> int:
-    return Count(place).within(case)
+    def holds(self, value: int, scope: Record) -> bool:
+        return SIGNS[self.sign](value, self.scale * int(scope[self.other]))
 
 
-def pairs_of(rows: Rows) -> list[tuple[int, int]]:
-    return [(int(row[0]), int(row[1])) for row in rows]
+class Pattern(NamedTuple):
+    """What holds of some columns of a list, taken over all its rows."""
+
+    name: str  # In `PATTERNS`.
+    repeat: Repeat
+    slots: tuple[Slot, ...]
+    nodes: Slot | None = None  # How many a graph has.
+
+    def rows(self, rounds: Sequence[Record]) -> Rows:
+        return [tuple(int(record[slot]) for slot in self.slots) for record in rounds]
+
+    def holds(self, rounds: Sequence[Record], scope: Record) -> bool:
+        return PATTERNS[self.name](self.rows(rounds), int(scope[self.nodes]) if self.nodes else 0)
+
+
+def joins(edges: Rows) -> int:
+    """How many of the edges join two parts of the graph that were apart."""
+    parent: dict[int, int] = {}
+
+    def root(node: int) -> int:
+        while node in parent:
+            parent[node] = node = parent.get(parent[node], parent[node])
+        return node
+
+    for one, other in edges:
+        if (first := root(one)) != (second := root(other)):
+            parent[first] = second
+    return len(parent)
+
+
+PATTERNS: dict[str, Callable[[Rows, int], bool]] = {
+    "sorted": lambda rows, _: list(rows) == sorted(rows),
+    "distinct": lambda rows, _: len({value for row in rows for value in row}) == sum(map(len, rows)),
+    "parents": lambda rows, _: all(value <= at + 1 for at, (value,) in enumerate(rows)),
+    "no repeats": lambda rows, _: len(set(map(frozenset, rows))) == len(rows),
+    "connected": lambda rows, nodes: joins(rows) == nodes - 1,
+}
 
 
 class Habits:
-    def __init__(self, layout: Layout, cases: Sequence[Case]) -> None:
-        self.layout, self.cases = layout, cases
-        tokens = [it for case in cases for rows in case for row in rows for it in row]
-        numbers = [int(token) for token in tokens if INTEGER.fullmatch(token)]
-        self.lowest = min([1, *numbers])
-        headers = [
-            (at, position)
-            for at, block in enumerate(layout.blocks)
-            if block.is_header
-            for position in range(len(cases[0][at][0]))
-        ]
-        self._numbers = [place for place in headers if all(number_at(it, place) >= 0 for it in cases)]
-        counted = sorted({count.place for count in layout.counts})
-        # Either of two numbers that are always equal may be the count, so they stay equal.
-        self.twins = {
-            place: twin
-            for place in self._numbers
-            for twin in counted[::-1]
-            if all(number_at(case, place) == number_at(case, twin) for case in cases)
-        }
-        self.fields = [self._fields(at, block) for at, block in enumerate(layout.blocks)]
-        bounds = {field.bound for fields in self.fields for field in fields if field.bound}
-        self.sizes = sorted({*self.twins, *bounds})
-        self.rules = [
-            {name for name, holds in self._rules(at).items() if all(map(holds, cases))} - self._by_chance(at)
-            for at in range(len(layout.blocks))
-        ]
-        self._checks = [self._rules(at)[name] for at, names in enumerate(self.rules) for name in names]
-
-    def kept_by(self, case: Case) -> bool:
-        return (
-            all(number_at(case, place) == number_at(case, twin) for place, twin in self.twins.items())
-            and all(number_at(case, place) >= self.least(place) for place in self.sizes)
-            and all(
-                token in field.seen if field.closed else self._in_range(token, field, case)
-                for at, fields in enumerate(self.fields)
-                for position, field in enumerate(fields)
-                for token in self._tokens(case, at, position)
+    def __init__(self, layout: Layout, samples: Sequence[Record], ties: Sequence[tuple[Slot, Slot]]) -> None:
+        """`ties` are numbers of which either may be a count, so they stay equal."""
+        self.layout = layout
+        self._seen: defaultdict[Slot | Repeat, list[Record]] = defaultdict(list)  # The scope, each time.
+        for record, scope in (it for sample in samples for it in scopes(sample)):
+            for node in record:
+                self._seen[node].append(scope)
+        nodes = [node for node in layout.nodes if isinstance(node, Slot | Repeat) and node in self._seen]
+        slots = [node for node in nodes if isinstance(node, Slot)]
+        repeats = [node for node in nodes if isinstance(node, Repeat)]
+        self._holder = {slot: repeat for repeat in repeats for slot in _own_slots(repeat)}
+        self.counting = {count.slot for count in layout.counts} | {slot for tie in ties for slot in tie}
+        self.case_counts = {it.count.slot for it in repeats if it.count and _holds_cases(it, layout)}
+        self._ties = set(map(frozenset, ties))
+        self.bounds: dict[Slot, list[Bound]] = {}
+        for slot in slots:
+            self.bounds[slot] = list(self._bounds(slot)) if slot.numeric else []
+        self.sizes = self.counting | {it.other for slot in slots for it in self._ceilings(slot)}
+        tags = {node.tag for node in layout.nodes if isinstance(node, Choice)}
+        self.numbers = {
+            slot: Numbers(
+                self._values(slot), slot in self.sizes, self.is_item(slot), bool(self._ceilings(slot))
             )
-            and all(check(case) for check in self._checks)
-        )
-
-    def least(self, place: Place) -> int:
-        offsets = [count.offset for count in self.layout.counts if count.place == place]
-        return 1 - min(offsets, default=0)
-
-    def markers(self, at: int) -> list[str]:
-        """Letters such as a maze's start and goal, which every grid has once."""
-        if self.layout.blocks[at].kind != "letters" or not self.layout.blocks[at].rows:
-            return []
-        tallies = [Counter(self._tokens(case, at, 0)) for case in self.cases]
-        if not any(letter in tallies[0] for letter in ".#*"):
-            return []
-        return [it for it in tallies[0] if it not in ".#*" and all(tally[it] == 1 for tally in tallies)]
-
-    def _in_range(self, token: str, field: Field, case: Case) -> bool:
-        if not field.bound or not INTEGER.fullmatch(token):
-            return True
-        return field.first <= int(token) < field.first + number_at(case, field.bound)
-
-    def _tokens(self, case: Case, at: int, position: int) -> Iterator[str]:
-        if self.layout.blocks[at].kind == "columns":
-            return (row[position] for row in case[at])
-        return (token for row in case[at] for token in row)
-
-    def _fields(self, at: int, block: Block) -> list[Field]:
-        width = block.width if block.kind == "columns" and isinstance(block.width, int) else 1
-        return [self._field(at, block, position, width) for position in range(width)]
-
-    def _field(self, at: int, block: Block, position: int, width: int) -> Field:
-        seen = [token for case in self.cases for token in self._tokens(case, at, position)]
-        distinct = set(seen)
-        is_edge = block.rows and block.kind == "columns" and position < 2
-        ends = (token for case in self.cases for row in case[at] for token in row[:2])
-        first = int("0" not in (ends if is_edge else distinct))
-        numeric = block.kind != "letters" and all(map(INTEGER.fullmatch, distinct))
-        if block.kind == "letters":
-            closed = True
-        elif self._is_unexplained(at):
-            return Field(seen, numeric, True, None, first)
-        elif numeric:
-            is_code = bool(block.rows) and position == 0 and width > 2 and distinct == {"1", "2"}
-            closed = not block.is_header and len(seen) > 2 and (distinct == {"0", "1"} or is_code)
-        else:
-            closed = block.kind != "ragged" and len(distinct) < len(seen) and all(map(str.isalpha, distinct))
-        if closed or (at, position) in self.twins or not (numeric or block.kind == "ragged"):
-            return Field(seen, numeric, closed, None, first)
-        limits = [place for place in self._numbers if place[0] < at]
-        if block.is_header:
-            limits = [place for place in self.twins if place[0] <= at]
-        elif block.kind == "tokens":
-            limits = [place for place in limits if place in self.twins and len(seen) >= _ENOUGH_VALUES]
-        elif block.rows and self.layout.blocks[block.rows.place[0]].width == 1 and not block.rows.offset:
-            limits = [place for place in limits if place != block.rows.place]
-        bounded = (Field(seen, numeric, False, place, first) for place in limits)
-        return next(
-            (
-                field
-                for field in bounded
-                if all(
-                    self._in_range(it, field, c) for c in self.cases for it in self._tokens(c, at, position)
-                )
-            ),
-            Field(seen, numeric, False, None, first),
-        )
-
-    def _is_unexplained(self, at: int) -> bool:
-        """A first line that probably counts something, or a last line of zeros that ends the input."""
-        blocks, case = self.layout.blocks, self.cases[0]
-        if len(blocks) < 2 or not blocks[at].is_header:
-            return False
-        if at == len(blocks) - 1:
-            return len(blocks) > 2 and all(set(it[at][0]) == {"0"} for it in self.cases)
-        is_long = len(blocks) > _FEW_LINES or any(len(row) > _FEW_LINES for rows in case[1:] for row in rows)
-        return at == 0 and is_long and not self.layout.counts and all(map(INTEGER.fullmatch, case[0][0]))
-
-    def _rules(self, at: int) -> dict[str, Callable[[Case], bool]]:
-        block, fields = self.layout.blocks[at], self.fields[at]
-        if markers := self.markers(at):
-            return {"markers": lambda case: all(sum(r.count(it) for r in case[at]) == 1 for it in markers)}
-        if block.kind == "tokens" and not block.rows and fields[0].numeric:
-            first = fields[0].first
-            return {
-                "sorted": lambda case: case[at][0] == sorted(case[at][0], key=int),
-                "permutation": lambda case: (
-                    sorted(map(int, case[at][0])) == list(range(first, first + len(case[at][0])))
-                ),
-            }
-        if not block.rows or len(fields) < 2 or not (fields[0].numeric and fields[1].numeric):
-            return {}
-        rules: dict[str, Callable[[Case], bool]] = {
-            "ordered": lambda case: all(one <= other for one, other in pairs_of(case[at]))
+            for slot in slots
+            if slot.numeric
         }
-        if (bound := fields[1].bound) and fields[0].bound:
-            rules["no loops"] = lambda case: all(one != other for one, other in pairs_of(case[at]))
-            rules["no repeats"] = lambda case: len(set(map(frozenset, pairs_of(case[at])))) == len(case[at])
-            rules["connected"] = lambda case: _is_connected(pairs_of(case[at]), number_at(case, bound))
-        return rules
+        if all(it.highest <= 1 for it in self.numbers.values()):  # Flags, of which some were never seen set.
+            flags = [it for slot, it in self.numbers.items() if slot not in self.sizes]
+            for numbers in flags:
+                numbers.floor, numbers.ceiling = (
+                    min(it.lowest for it in flags),
+                    max(it.highest for it in flags),
+                )
+        self.markers = {repeat: found for repeat in repeats if (found := self._markers(repeat))}
+        self.words = {
+            slot: Words(
+                [scope[slot] for scope in self._seen[slot]],
+                counted=bool(slot.length),
+                is_tag=slot in tags,
+                placed=self.markers.get(self._holder.get(slot), ""),  # type: ignore[arg-type]
+            )
+            for slot in slots
+            if not slot.numeric
+        }
+        self.lengths = {repeat: [len(scope[repeat]) for scope in self._seen[repeat]] for repeat in repeats}
+        self.patterns = {repeat: list(self._patterns(repeat)) for repeat in repeats}
 
-    def _by_chance(self, at: int) -> set[str]:
-        """People write `1 2 3` for any list, and `1 2` for any pair."""
-        long = [row for case in self.cases for row in case[at] if len(row) > 2]
-        doubted = {"sorted"} if len(long) < _ENOUGH_SAMPLES else set()
-        if all(row == sorted(row, key=lambda token: (len(token), token)) for row in long):
-            doubted.add("permutation")
-        fields = self.fields[at]
-        if fields and not fields[0].bound and len(fields[0].seen) < _ENOUGH_SAMPLES:
-            doubted.add("ordered")
-        return doubted
+    @property
+    def breakable(self) -> list[Hashable]:
+        """A slot stands for its range."""
+        ranges = [slot for slot, numbers in self.numbers.items() if not numbers.closed]
+        bounds = [it for some in self.bounds.values() for it in some if it.sign != "=="]
+        return [*ranges, *bounds, *(it for some in self.patterns.values() for it in some)]
+
+    def broken(self, sample: Record) -> set[Hashable]:
+        found: set[Hashable] = set()
+        for record, scope in scopes(sample):
+            for node, value in record.items():
+                if node in self.numbers:
+                    found.update(it for it in self.bounds[node] if not it.holds(int(value), scope))
+                    if not self.numbers[node].admits(int(value)):
+                        found.add(node)
+                found.update(it for it in self.patterns.get(node, ()) if not it.holds(value, scope))
+        return found
+
+    def _values(self, slot: Slot) -> list[int]:
+        return [int(scope[slot]) for scope in self._seen[slot]]
+
+    def is_item(self, slot: Slot) -> bool:
+        """Whether it is in a list or a table, and not among the numbers at the head of a case."""
+        holder = self._holder.get(slot)
+        return holder is not None and not any(isinstance(node, Repeat) for node in holder.body)
+
+    def _ceilings(self, slot: Slot) -> list[Bound]:
+        """Numbers outside its list that it never exceeds, as nodes never exceed the number of nodes."""
+        outer = [it for it in self.bounds[slot] if self._holder.get(it.other) is not self._holder.get(slot)]
+        return [it for it in outer if it.sign in ("<", "<=")]
+
+    def _bounds(self, slot: Slot) -> Iterator[Bound]:
+        seen, values = self._seen[slot], self._values(slot)
+        keys = list(seen[0])
+        earlier = [it for it in keys[: keys.index(slot)] if isinstance(it, Slot) and it.numeric]
+        limits: set[Slot] = set()
+        for other in earlier[-_NEAREST_NUMBERS:]:
+            pairs = list(zip(values, (int(scope[other]) for scope in seen), strict=True))
+            if self._holder.get(other) is self._holder.get(slot):
+                are_ends = any(it.other in limits for it in self._ceilings(other))
+                sign = self._between_peers(slot, other, pairs, are_ends)
+                yield from [Bound(slot, sign, other)] if sign else []
+            elif self.is_item(slot) and (bound := self._below(slot, other, pairs)):
+                limits.add(other)
+                yield bound
+
+    def _below(self, slot: Slot, other: Slot, pairs: list[tuple[int, int]]) -> Bound | None:
+        if all(value <= limit for value, limit in pairs):
+            if other not in self.counting and all(_NEAR * value < limit for value, limit in pairs):
+                return None
+            from_zero = min(pairs)[0] == 0 and all(value < limit for value, limit in pairs)
+            return Bound(slot, "<" if from_zero else "<=", other)
+        room = [2 * limit - value for value, limit in pairs]
+        return (
+            Bound(slot, "<=", other, 2)
+            if other in self.counting and min(room) == 0 < room.count(0) - 1
+            else None
+        )
+
+    def _between_peers(self, slot: Slot, other: Slot, pairs: list[tuple[int, int]], are_ends: bool) -> str:
+        signs = {(value > limit) - (value < limit) for value, limit in pairs}
+        if signs == {0}:
+            return "==" if frozenset((slot, other)) in self._ties or len(set(pairs)) > 1 else ""
+        unequal = 0 not in signs and (are_ends or len(pairs) >= _NEVER_EQUAL_ENOUGH)
+        if {-1, 1} <= signs:
+            return "!=" if unequal and are_ends else ""
+        near = any(_NEAR * min(pair) >= max(pair) for pair in pairs)
+        if not near and (other if -1 in signs else slot) not in self.counting:
+            return ""
+        return ("<" if -1 in signs else ">") + ("" if unequal else "=")
+
+    def _markers(self, repeat: Repeat) -> str:
+        if len(repeat.body) != 2 or not repeat.slots or repeat.slots[0].numeric:
+            return ""
+        grids = ["".join(row[repeat.slots[0]] for row in scope[repeat]) for scope in self._seen[repeat]]
+        return markers_in(grids) if any(cell in grids[0] for cell in ".#*") else ""
+
+    def _patterns(self, repeat: Repeat) -> Iterator[Pattern]:
+        def always(pattern: Pattern) -> bool:
+            return all(pattern.holds(scope[repeat], scope) for scope in self._seen[repeat])
+
+        slots = [
+            slot for slot in repeat.slots if slot.numeric and self.is_item(slot) and slot in self.numbers
+        ]
+        for slot in slots:
+            ascending, distinct = (Pattern(name, repeat, (slot,)) for name in ("sorted", "distinct"))
+            lists = self._telling_lists(distinct)
+            is_sorted = always(ascending) and _chance_of_order(lists) < _SORTED_BY_CHANCE
+            bar = _DISTINCT_INDICES_BY_CHANCE if self._ceilings(slot) else _DISTINCT_BY_CHANCE
+            if is_sorted and slot is slots[0]:
+                yield ascending
+            if always(distinct) and (is_sorted or _chance_of_distinct(lists) < bar):
+                yield distinct
+            parents = Pattern("parents", repeat, (slot,))
+            if repeat.count and repeat.count.form == "n - 1" and len(slots) == 1 and always(parents):
+                yield parents
+        for ends in pairwise(slots):
+            limits = Counter(it.other for end in ends for it in self._ceilings(end))
+            if shared := [limit for limit, count in limits.items() if count == len(ends)]:
+                graphs = (Pattern("connected", repeat, ends, limit) for limit in shared)
+                yield from list(filter(always, graphs))[:1]
+                yield from filter(always, [Pattern("no repeats", repeat, ends)])
+                paired = Pattern("distinct", repeat, ends)
+                if always(paired) and _chance_of_distinct(self._telling_lists(paired)) < _DISTINCT_BY_CHANCE:
+                    yield paired
+
+    def _telling_lists(self, pattern: Pattern) -> list[list[int]]:
+        """`1 2 3` is what people write when any list will do."""
+        lists = [
+            [it for row in pattern.rows(s[pattern.repeat]) for it in row] for s in self._seen[pattern.repeat]
+        ]
+        return [values for values in lists if values != list(range(1, len(values) + 1))]
 
 
-def _is_connected(pairs: list[tuple[int, int]], size: int) -> bool:
-    neighbours: dict[int, list[int]] = {}
-    for one, other in pairs:
-        neighbours.setdefault(one, []).append(other)
-        neighbours.setdefault(other, []).append(one)
-    waiting, reached = list(neighbours)[:1], set()
-    while waiting:
-        reached.add(node := waiting.pop())
-        waiting += neighbours.pop(node, ())
-    return len(reached) == size
+def _holds_cases(repeat: Repeat, layout: Layout) -> bool:
+    """Whether the input is a number, and then that many cases of several lines each."""
+    inside = Layout(repeat.body)
+    is_all = layout.body[2:] == [repeat] and all(count.slot is not layout.body[0] for count in inside.counts)
+    return is_all and inside.nodes.count(BREAK) > 1
+
+
+def _own_slots(repeat: Repeat) -> Iterator[Slot]:
+    yield from repeat.slots
+    for node in repeat.body:
+        if isinstance(node, Choice):
+            yield from (
+                slot for branch in node.branches.values() for slot in branch if isinstance(slot, Slot)
+            )
+
+
+def _chance_of_order(lists: list[list[int]]) -> float:
+    return math.exp(-sum(math.lgamma(len(set(values)) + 1) for values in lists))
+
+
+def _chance_of_distinct(lists: list[list[int]]) -> float:
+    spans = [max(values) - min(1, *values) + 1 for values in lists]
+    return math.prod(
+        1 - at / span for values, span in zip(lists, spans, strict=True) for at in range(len(values))
+    )

@@ -1,159 +1,181 @@
-"""Works out from samples of standard input which numbers count which lines, tokens and letters."""
+"""The format of a standard input: which tokens come where, and which numbers count them."""
+
+from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from heapq import heappop, heappush
-from itertools import count as counter
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
-Rows = list[list[str]]
-Case = list[Rows]  # The rows of each block. A row of letters is a list of them.
-Place = tuple[int, int]  # Of a number on a header line: its block, and its position there.
-INTEGER = re.compile(r"-?(?:0|[1-9][0-9]{0,30})")
-_LONGEST_HEADER, _MOST_BLOCKS = 5, 7
-_MOST_LAYOUTS, _TOKENS_TO_READ = 1500, 2_000_000
+INTEGER = re.compile(r"0|-?[1-9][0-9]{0,30}")
+BREAK = "\n"
+_LARGEST_EXPONENT = 30  # No sample has that many parts, and a larger power would take long to work out.
+
+# What a number may say of the length of a list. The first that fits is believed.
+FORMS: dict[str, Callable[[int], int]] = {
+    "n": lambda n: n,
+    "n - 1": lambda n: n - 1,
+    "2n": lambda n: 2 * n,
+    "n + 1": lambda n: n + 1,
+    "3n": lambda n: 3 * n,
+    "2n - 1": lambda n: 2 * n - 1,
+    "n * n": lambda n: n * n,
+    "2 ** n": lambda n: 1 << n if 0 <= n <= _LARGEST_EXPONENT else -1,
+    "pairs": lambda n: n * (n - 1) // 2,
+}
+
+
+@dataclass(eq=False)
+class Slot:
+    """The place of one token."""
+
+    numeric: bool = True
+    length: Count | None = None  # Of a word.
+
+
+ROW = Slot()  # In a scope: how many rounds of the innermost repeat are done.
 
 
 class Count(NamedTuple):
-    place: Place
-    scale: int = 1
-    offset: int = 0
+    slot: Slot | None
+    form: str = "n"
+    fixed: int = 0  # Where no slot gives it.
+    step: int = 0  # Added with each row, as in a triangle.
 
-    def within(self, case: Case) -> int:
-        token = case[self.place[0]][0][self.place[1]]
-        return int(token) * self.scale + self.offset if INTEGER.fullmatch(token) else -1
+    def within(self, scope: Record) -> int:
+        base = FORMS[self.form](int(scope[self.slot])) if self.slot else self.fixed
+        return base + self.step * int(scope.get(ROW, 0))
 
 
-class Block(NamedTuple):
-    """One line, or a counted run of like lines."""
+@dataclass(eq=False)
+class Repeat:
+    """Tokens of a line, lines, or whole cases."""
 
-    rows: Count | None
-    kind: Literal["columns", "tokens", "letters", "ragged"]
-    width: Count | int = 0
+    count: Count | None  # None: up to the end of the line or, if it holds lines, of the input.
+    body: list[Node]
 
     @property
-    def is_header(self) -> bool:
-        return self.rows is None and self.kind == "columns"
+    def slots(self) -> list[Slot]:
+        return [node for node in self.body if isinstance(node, Slot)]
 
-    def shape(self, case: Case) -> tuple[int, int]:
-        width = self.width if isinstance(self.width, int) else self.width.within(case)
-        return self.rows.within(case) if self.rows else 1, width
 
-    def read(self, lines: Rows, start: int, case: Case) -> Rows | None:
-        height, width = self.shape(case)
-        rows = lines[start : start + height]
-        if self.kind == "letters":
-            rows = [list(row[0]) for row in rows if len(row) == 1]
-        fits = len(rows) == height and (self.kind == "ragged" or all(len(row) == width for row in rows))
-        return rows if fits else None
+@dataclass(eq=False)
+class Choice:
+    """The rest of a line whose first token says what kind it is."""
+
+    tag: Slot
+    branches: dict[str, list[Node]]
+
+
+Node = Slot | Repeat | Choice | str
+Record = dict[Any, Any]  # A token for each slot, and a list of records for each repeat.
+
+
+class MisfitError(Exception):
+    """The tokens do not fit the layout."""
+
+
+def split(text: str) -> list[list[str]]:
+    return [line.split() for line in text.rstrip().split("\n")] if text.strip() else []
+
+
+def nodes_in(body: Sequence[Node]) -> Iterator[Node]:
+    for node in body:
+        yield node
+        if isinstance(node, Repeat):
+            yield from nodes_in(node.body)
+        elif isinstance(node, Choice):
+            for branch in node.branches.values():
+                yield from nodes_in(branch)
+
+
+def chosen(body: Sequence[Node], record: Record) -> Iterator[Node]:
+    """With each choice made, by a tag that need not be in `record` until the choice is reached."""
+    for node in body:
+        if isinstance(node, Choice):
+            if record[node.tag] not in node.branches:
+                raise MisfitError
+            yield from node.branches[record[node.tag]]
+        else:
+            yield node
+
+
+def scopes(record: Record, outer: Record | None = None) -> Iterator[tuple[Record, Record]]:
+    """Each record, and all that it can see, in the order of reading."""
+    scope = {**(outer or {}), **record}
+    yield record, scope
+    for node, value in record.items():
+        if isinstance(node, Repeat):
+            for inner in value:
+                yield from scopes(inner, scope)
 
 
 class Layout(NamedTuple):
-    blocks: tuple[Block, ...]
-    repeated: bool = False  # The first line gives the number of cases that follow.
-    ending: str = ""  # Or cases follow one another up to this line of zeros.
+    body: list[Node]
+    ending: str = ""  # A last line of zeros, which ends the cases.
 
     @property
     def counts(self) -> list[Count]:
-        return [it for block in self.blocks for it in (block.rows, block.width) if isinstance(it, Count)]
+        found = (
+            getattr(node, "count" if isinstance(node, Repeat) else "length", None) for node in self.nodes
+        )
+        return [count for count in found if count]
 
-    def read(self, lines: Rows) -> list[Case] | None:
-        total = _number_of_cases(lines) if self.repeated else 1
-        cases: list[Case] = []
-        at = int(self.repeated)
-        end = len(lines) - bool(self.ending)
-        while at < end if self.ending else len(cases) < total:
-            cases.append([])
-            for block in self.blocks:
-                if (rows := block.read(lines, at, cases[-1])) is None:
-                    return None
-                cases[-1].append(rows)
-                at += len(rows)
-        return cases if cases and at == end and self.ending in ("", " ".join(lines[-1])) else None
+    @property
+    def nodes(self) -> list[Node]:
+        return list(nodes_in(self.body))
 
-    def write(self, cases: Sequence[Case]) -> str:
-        lines = [str(len(cases))] * self.repeated + [
-            ("" if block.kind == "letters" else " ").join(row)
-            for case in cases
-            for block, rows in zip(self.blocks, case, strict=True)
-            for row in rows
-        ]
-        return "".join(f"{line}\n" for line in lines + [self.ending] * bool(self.ending))
+    def read(self, text: str) -> Record | None:
+        lines = split(text)
+        if self.ending and (not lines or lines.pop() != self.ending.split()):
+            return None
+        tokens = [token for line in lines for token in (*line, BREAK)][::-1]
+        try:
+            record = _read(self.body, tokens, {})
+        except MisfitError:
+            return None
+        return None if tokens else record
 
-
-def split(text: str) -> Rows:
-    return [line.split() for line in text.rstrip().split("\n")]
+    def write(self, record: Record) -> str:
+        text = re.sub(r" ?\n ?", "\n", " ".join(_tokens(self.body, record)))
+        return f"{text}{self.ending}\n" if self.ending else text
 
 
-def find_layout(samples: Sequence[Rows]) -> Layout | None:
-    """The plainest layout that fits every sample. Layouts grow a block at a time, cheapest first."""
-    lines = max(samples, key=len)
-    waiting: list[tuple[float, int, Layout, Case]] = [(0, 0, Layout(()), [])]
-    waiting += [(0, 1, Layout((), repeated=True), [])] if _number_of_cases(lines) else []
-    waiting += [(0, 2, Layout((), ending=" ".join(lines[-1])), [])] if set(lines[-1]) == {"0"} else []
-    order = counter(3)
-    for _ in range(max(30, min(_MOST_LAYOUTS, _TOKENS_TO_READ // (sum(map(len, lines)) + 1)))):
-        if not waiting:
-            break
-        *_rank, layout, case = heappop(waiting)
-        if _explains(layout, samples):
-            return layout
-        for block, rows in _next_blocks(lines, layout, case):
-            longer = layout._replace(blocks=(*layout.blocks, block))
-            heappush(waiting, (_cost(longer), next(order), longer, [*case, rows]))
-    return None
+def _read(body: Sequence[Node], tokens: list[str], outer: Record) -> Record:
+    """Takes tokens from the end. Empty lines at the end of the input may be missing."""
+    record: Record = {}
+    scope = dict(outer)
+    for node in chosen(body, record):
+        if isinstance(node, Repeat):
+            record[node] = _read_rounds(node, tokens, scope)
+            continue
+        token = tokens.pop() if tokens else BREAK
+        if (token == BREAK) != (node == BREAK):
+            raise MisfitError
+        if isinstance(node, Slot):
+            if node.numeric and not INTEGER.fullmatch(token):
+                raise MisfitError
+            if node.length and node.length.within(scope) != len(token):
+                raise MisfitError
+            record[node] = scope[node] = token
+    return record
 
 
-def _explains(layout: Layout, samples: Sequence[Rows]) -> bool:
-    """Cases of one line are better read as counted rows, and a zero ends nothing if there is one case."""
-    if not layout.blocks or (layout.repeated and len(layout.blocks) == 1 and layout.blocks[0].is_header):
-        return False
-    return all(map(layout.read, samples)) and (
-        not layout.ending or any(len(layout.read(sample) or ()) > 1 for sample in samples)
-    )
+def _read_rounds(repeat: Repeat, tokens: list[str], scope: Record) -> list[Record]:
+    rounds: list[Record] = []
+    count = repeat.count.within(scope) if repeat.count else len(tokens)
+    if not 0 <= count <= len(tokens) + 1:
+        raise MisfitError
+    holds_lines = BREAK in nodes_in(repeat.body)
+    while len(rounds) < count and (repeat.count or (tokens and (holds_lines or tokens[-1] != BREAK))):
+        rounds.append(_read(repeat.body, tokens, {**scope, ROW: len(rounds)}))
+    return rounds
 
 
-def line_by_line(lines: Rows) -> Layout:
-    return Layout(tuple(Block(None, "columns", len(line)) for line in lines))
-
-
-def _number_of_cases(lines: Rows) -> int:
-    total = int(lines[0][0]) if len(lines[0]) == 1 and INTEGER.fullmatch(lines[0][0]) else 0
-    return total if 0 < total < len(lines) else 0
-
-
-def _next_blocks(lines: Rows, layout: Layout, case: Case) -> Iterator[tuple[Block, Rows]]:
-    """Every way to read on from where `case` stops."""
-    blocks, start = layout.blocks, layout.repeated + sum(map(len, case))
-    if start == len(lines) or len(blocks) == _MOST_BLOCKS:
-        return
-    places = [
-        (at, position)
-        for at, block in enumerate(blocks)
-        if block.is_header and len(case[at][0]) <= _LONGEST_HEADER
-        for position in range(len(case[at][0]))
-    ]
-    counts = [Count(place, *form) for form in ((1, 0), (1, -1), (2, 0)) for place in places]
-    counts = [count for count in counts if count.within(case) > 0]
-    for height in (*counts, None):
-        options = [Block(height, "tokens", count) for count in counts]
-        options += [Block(height, "letters", count) for count in counts if count == Count(count.place)]
-        options.append(Block(height, "columns", len(lines[start])))
-        options += [Block(height, "ragged")] if height or not blocks else []
-        yield from ((block, rows) for block in options if (rows := block.read(lines, start, case)))
-
-
-def _cost(layout: Layout) -> float:
-    """How much the layout leaves unexplained, or explains by what may be a coincidence."""
-    cost = 0.25 * layout.repeated + 1.6 * bool(layout.ending)
-    cost += sum(1.2 for count in layout.counts if count != Count(count.place))
-    for block in layout.blocks:
-        cost += 1 + (block.kind == "ragged") * (2.5 if block.rows else 12)
-        if isinstance(block.width, int):
-            cost += block.width * (0.3 if block.rows else 0.5)
-        elif block.rows and block.rows.place == block.width.place:
-            header = layout.blocks[block.rows.place[0]]
-            cost += 0.7 if header.width == 1 else 1.1  # Three edges of three numbers are not a square.
-        elif block.kind == "letters":
-            cost += 0.1
-    return cost - 0.01 * len({count.place for count in layout.counts})
+def _tokens(body: Sequence[Node], record: Record) -> Iterator[str]:
+    for node in chosen(body, record):
+        if isinstance(node, Repeat):
+            for inner in record[node]:
+                yield from _tokens(node.body, inner)
+        else:
+            yield node if isinstance(node, str) else record[node]
