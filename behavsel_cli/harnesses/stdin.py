@@ -29,6 +29,9 @@ class StdinHarness(Harness):
     def message(self, call: Stdin) -> bytes:
         return call.typed.encode(errors="surrogatepass")
 
+    def allows_sharing(self, calls: Sequence[Stdin]) -> bool:
+        return self.caller == StdinHarness.caller
+
     def maker(
         self, runner: Runner, given: Sequence[Case], witnesses: Sequence[Program], others: Sequence[Program]
     ) -> "Maker":
