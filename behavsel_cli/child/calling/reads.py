@@ -14,14 +14,23 @@ from .stdin import StdinCaller
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from types import CodeType
+    from types import CodeType, FrameType
     from typing import Any
 
     from .caller import Write
 
 _sites: dict[tuple[Any, ...], int] = {}  # Each stack of the program's calls, numbered.
 _taken: dict[int, int] = {}  # For each line, the site that first took it or a part of it.
+_columns: dict[CodeType, list[Any]] = {}
 _converted: set[str] = set()  # Tokens that were made into numbers.
+
+
+def _place(frame: FrameType) -> object:
+    """From Python 3.11, a call's instruction changes once its code is warm, but its columns stay."""
+    code = frame.f_code
+    if code not in _columns:
+        _columns[code] = list(code.co_positions()) if hasattr(code, "co_positions") else []
+    return _columns[code][frame.f_lasti // 2] if _columns[code] else (code, frame.f_lasti)
 
 
 def _note(piece: Any) -> Any:
@@ -29,7 +38,7 @@ def _note(piece: Any) -> Any:
         stack, frame = [], sys._getframe()
         while frame.f_back:
             if frame.f_code.co_filename == PROGRAM_FILE:
-                stack.append((frame.f_code, frame.f_lasti))
+                stack.append(_place(frame))
             frame = frame.f_back
         _taken[piece.line] = _sites.setdefault(tuple(stack), len(_sites))
     return piece

@@ -169,7 +169,8 @@ def _rounds(span: list[Line], site: Hashable) -> list[list[Line]]:
 def _counts(lengths: list[int], seen: list[Record]) -> list[Count]:
     """The plainest ways to work out each length from the numbers in its scope."""
     slots = [slot for slot in seen[0] if slot is not ROW][: -_NEAREST_NUMBERS - 1 : -1]
-    options = [Count(slot, form) for form in FORMS for slot in slots]
+    above_one = [slot for slot in slots if any(int(scope[slot]) > 1 for scope in seen)]
+    options = [Count(slot, form) for form in FORMS for slot in (slots if form == "n" else above_one)]
     if ROW in seen[0] and len(set(lengths)) > 1:
         options += [Count(slot, form, step=-1) for form in ("n", "n - 1") for slot in slots]
         options.append(Count(None, fixed=1, step=1))

@@ -4,10 +4,10 @@ import math
 import operator
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from behavsel_cli.inputs.making.stdin.layout import BREAK, Choice, Layout, Record, Repeat, Slot, scopes
+from behavsel_cli.inputs.making.stdin.layout import BREAK, Choice, Count, Layout, Record, Repeat, Slot, scopes
 from behavsel_cli.inputs.making.stdin.tokens import Numbers, Words, markers_in
 
 Rows = Sequence[tuple[int, ...]]
@@ -21,6 +21,7 @@ SIGNS: dict[str, Callable[[int, int], bool]] = {
 }
 _NEAR = 3  # A number that never comes within this factor of another is not held back by it.
 _NEVER_EQUAL_ENOUGH = 5  # Fewer pairs are often unequal by chance, and equal ones find many faults.
+_INDICES_ENOUGH = 4
 _NEAREST_NUMBERS = 12  # Of those read before, which may bound a number.
 # How unlikely it must be that the samples are so by chance. People like to write `2 3 5` for any list.
 _DISTINCT_BY_CHANCE, _DISTINCT_INDICES_BY_CHANCE, _SORTED_BY_CHANCE = 0.03, 0.25, 0.02
@@ -94,7 +95,7 @@ class Habits:
         self._ties = set(map(frozenset, ties))
         self.bounds: dict[Slot, list[Bound]] = {}
         for slot in slots:
-            self.bounds[slot] = list(self._bounds(slot)) if slot.numeric else []
+            self.bounds[slot] = self._bounds(slot) if slot.numeric else []
         self.sizes = self.counting | {it.other for slot in slots for it in self._ceilings(slot)}
         tags = {node.tag for node in layout.nodes if isinstance(node, Choice)}
         self.numbers = {
@@ -149,52 +150,67 @@ class Habits:
     def is_item(self, slot: Slot) -> bool:
         """Whether it is in a list or a table, and not among the numbers at the head of a case."""
         holder = self._holder.get(slot)
-        return holder is not None and not any(isinstance(node, Repeat) for node in holder.body)
+        return holder is not None and Layout(holder.body).nodes.count(BREAK) <= 1
 
     def _ceilings(self, slot: Slot) -> list[Bound]:
         """Numbers outside its list that it never exceeds, as nodes never exceed the number of nodes."""
         outer = [it for it in self.bounds[slot] if self._holder.get(it.other) is not self._holder.get(slot)]
         return [it for it in outer if it.sign in ("<", "<=")]
 
-    def _bounds(self, slot: Slot) -> Iterator[Bound]:
-        seen, values = self._seen[slot], self._values(slot)
-        keys = list(seen[0])
-        earlier = [it for it in keys[: keys.index(slot)] if isinstance(it, Slot) and it.numeric]
-        limits: set[Slot] = set()
-        for other in earlier[-_NEAREST_NUMBERS:]:
-            pairs = list(zip(values, (int(scope[other]) for scope in seen), strict=True))
-            if self._holder.get(other) is self._holder.get(slot):
-                are_ends = any(it.other in limits for it in self._ceilings(other))
-                sign = self._between_peers(slot, other, pairs, are_ends)
-                yield from [Bound(slot, sign, other)] if sign else []
-            elif self.is_item(slot) and (bound := self._below(slot, other, pairs)):
-                limits.add(other)
-                yield bound
+    def _pairs(self, slot: Slot, other: Slot) -> list[tuple[int, int]]:
+        return [(int(scope[slot]), int(scope[other])) for scope in self._seen[slot]]
 
-    def _below(self, slot: Slot, other: Slot, pairs: list[tuple[int, int]]) -> Bound | None:
-        if all(value <= limit for value, limit in pairs):
-            if other not in self.counting and all(_NEAR * value < limit for value, limit in pairs):
-                return None
-            from_zero = min(pairs)[0] == 0 and all(value < limit for value, limit in pairs)
-            return Bound(slot, "<" if from_zero else "<=", other)
-        room = [2 * limit - value for value, limit in pairs]
-        return (
-            Bound(slot, "<=", other, 2)
-            if other in self.counting and min(room) == 0 < room.count(0) - 1
-            else None
-        )
+    def _bounds(self, slot: Slot) -> list[Bound]:
+        seen, holder = self._seen[slot], self._holder.get(slot)
+        earlier = [
+            other
+            for other in takewhile(lambda node: node is not slot, seen[0])
+            if other in self.bounds and other.numeric and other not in self.case_counts
+            if all(other in scope for scope in seen)
+            and not all({*pair} <= {0, 1} for pair in self._pairs(slot, other))
+        ][-_NEAREST_NUMBERS:]
+        peers = [other for other in earlier if self._holder.get(other) is holder]
+        bounds = []
+        if self.is_item(slot):
+            bounds = self._limits(slot, [other for other in earlier if other not in peers])
+            peers = peers[-1:]  # The ends of an edge or a range stand side by side.
+        limits = {it.other for it in bounds}
+        for other in peers:
+            if sign := self._sign(slot, other, any(it.other in limits for it in self._ceilings(other))):
+                bounds.append(Bound(slot, sign, other))
+        return bounds
 
-    def _between_peers(self, slot: Slot, other: Slot, pairs: list[tuple[int, int]], are_ends: bool) -> str:
+    def _limits(self, slot: Slot, others: list[Slot]) -> list[Bound]:
+        found, doubled = [], []
+        for other in others if min(self._values(slot)) >= 0 else ():
+            pairs = self._pairs(slot, other)
+            room = min(limit - value for value, limit in pairs)
+            is_telling = len(pairs) >= _INDICES_ENOUGH
+            if self._holder[slot].count == Count(other):  # Items are often below their number by chance.
+                is_limit = room == 0 and is_telling and not found
+            else:
+                is_near = any(_NEAR * value >= limit for value, limit in pairs)
+                is_limit = room >= 0 and (is_near or other in self.counting)
+            if is_limit:
+                found.append(Bound(slot, "<" if room > 0 == min(pairs)[0] else "<=", other))
+            elif is_telling and other in self.counting and min(2 * b - a for a, b in pairs) == 0:
+                doubled.append(Bound(slot, "<=", other, 2))
+        return found or doubled[:1]
+
+    def _sign(self, slot: Slot, other: Slot, are_ends: bool) -> str:
+        pairs = self._pairs(slot, other)
         signs = {(value > limit) - (value < limit) for value, limit in pairs}
         if signs == {0}:
             return "==" if frozenset((slot, other)) in self._ties or len(set(pairs)) > 1 else ""
         unequal = 0 not in signs and (are_ends or len(pairs) >= _NEVER_EQUAL_ENOUGH)
         if {-1, 1} <= signs:
             return "!=" if unequal and are_ends else ""
-        near = any(_NEAR * min(pair) >= max(pair) for pair in pairs)
-        if not near and (other if -1 in signs else slot) not in self.counting:
-            return ""
-        return ("<" if -1 in signs else ">") + ("" if unequal else "=")
+        near = sum(_NEAR * min(pair) >= max(pair) for pair in pairs)
+        if self.is_item(slot):
+            is_telling = are_ends or 2 * near >= len(pairs) >= _INDICES_ENOUGH
+        else:
+            is_telling = near > 0 or (other if -1 in signs else slot) in self.counting
+        return ("<" if -1 in signs else ">") + ("" if unequal else "=") if is_telling else ""
 
     def _markers(self, repeat: Repeat) -> str:
         if len(repeat.body) != 2 or not repeat.slots or repeat.slots[0].numeric:

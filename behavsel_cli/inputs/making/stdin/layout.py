@@ -102,12 +102,14 @@ def chosen(body: Sequence[Node], record: Record) -> Iterator[Node]:
 
 def scopes(record: Record, outer: Record | None = None) -> Iterator[tuple[Record, Record]]:
     """Each record, and all that it can see, in the order of reading."""
-    scope = {**(outer or {}), **record}
-    yield record, scope
+    scope = dict(outer or {})
+    yield record, scope | record
     for node, value in record.items():
         if isinstance(node, Repeat):
             for inner in value:
                 yield from scopes(inner, scope)
+        else:
+            scope[node] = value
 
 
 class Layout(NamedTuple):

@@ -103,7 +103,8 @@ class _Learner:
             taken: Iterator[int] = accumulate(padded, lambda last, site: last if site < 0 else site)
             names = zip(taken, (site < 0 for site in padded), strict=True)
             sites.append(tuple(numbers.setdefault(name, len(numbers)) for name in names))
-        return tuple(sites)
+        is_all_at_once = len(numbers) == 1 and any(len(lines) > 1 for lines in self._lines)
+        return None if is_all_at_once else tuple(sites)
 
     def _settled(self, sites: Sites) -> Theory | None:
         """Where several numbers could be a count, the program shows which: it misreads the others' inputs."""
