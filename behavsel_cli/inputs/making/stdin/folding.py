@@ -24,6 +24,7 @@ from behavsel_cli.inputs.making.stdin.layout import (
 Option = TypeVar("Option")
 _MOST_COLUMNS = 8  # A longer line is a list, even if its length never varies.
 _MOST_BEFORE_LIST, _MOST_AFTER_LIST = 3, 1  # Tokens that share a list's line.
+_SHORT_ROW = 3  # Some number is often one more than so few tokens, or half as many, by chance.
 _MOST_KINDS_OF_QUERY, _FEW_KINDS = 8, 3
 _MOST_OPTIONS = 3  # For one count. Each may cost a trial.
 _NEAREST_NUMBERS = 16  # Of those in scope, which may be counts.
@@ -51,6 +52,10 @@ class Run(NamedTuple):
     before: Sequence[Slot] = ()
     after: int = 0
 
+    @property
+    def starts_with_its_length(self) -> bool:
+        return bool(self.before and self.length and self.length.slot is self.before[0])
+
 
 class Folding:
     """Where the samples allow several readings, it takes the one that `picks` names, or else the first."""
@@ -77,8 +82,10 @@ class Folding:
                     del stretch.lines[len(stretch.lines) - len(span) :]
                 fixed = [Count(None, fixed=lengths[0])] if len(set(lengths)) == 1 else []
                 count = self._pick((site, "rounds"), [*_counts(lengths, seen), *fixed] or [None])
+                # A number of cases says nothing of what is in them.
+                are_cases = not depth and len(inside) > 1 and body[1:] == [BREAK]
                 inner = [
-                    Stretch(lines[::-1], {**scope, ROW: row})
+                    Stretch(lines[::-1], {ROW: row} if are_cases else {**scope, ROW: row})
                     for scope, some in zip(seen, rounds, strict=True)
                     for row, lines in enumerate(some)
                 ]
@@ -93,13 +100,15 @@ class Folding:
         if len(widths) > 1 or _kinds_differ(rows):
             runs, kinds = _runs(rows, seen) if len(widths) > 1 else [], _kinds(rows)
             # `1 x` and `2 l r` look like lists after their lengths, but read as kinds they stay valid.
-            if kinds and (not runs or (len(kinds) <= _FEW_KINDS and runs[0].before)):
+            if kinds and (not runs or (len(kinds) <= _FEW_KINDS and runs[0].starts_with_its_length)):
                 return self._choice(kinds, rows)
             if len(widths) > 1:
                 return self._list(self._pick((site, "width"), runs or [Run(None)]), rows, seen)
         [width] = widths
         plain = Run(Count(None, fixed=width)) if width > _MOST_COLUMNS else None
         likely = [run for run in _runs(rows, seen) if not run.after and width > 2 * len(run.before) + 1]
+        if width <= _SHORT_ROW:
+            likely = [run for run in likely if run.length and run.length.form == "n"]
         if run := self._pick((site, "width"), [*likely, plain]):
             return self._list(run, rows, seen)
         return [self._column((site, at), [row[at] for row in rows], seen, width == 1) for at in range(width)]
@@ -188,7 +197,8 @@ def _runs(rows: list[list[str]], seen: list[Record]) -> list[Run]:
             counts = _counts([len(row) - around for row in rows], within)
             # A line of n + 1 tokens is better read as one token and a list.
             counts = [it for it in counts if it.form == "n" or (not around and it.form != "n + 1")]
-            if counts:
+            items = (it for row in rows for it in row[len(before) : len(row) - after])
+            if counts and len({bool(INTEGER.fullmatch(it)) for it in items}) <= 1:
                 return [Run(count, before, after) for count in counts]
     return []
 

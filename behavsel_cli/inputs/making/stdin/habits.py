@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from behavsel_cli.inputs.making.stdin.layout import BREAK, Choice, Count, Layout, Record, Repeat, Slot, scopes
-from behavsel_cli.inputs.making.stdin.tokens import Numbers, Words, markers_in
+from behavsel_cli.inputs.making.stdin.tokens import Numbers, Words, are_codes, markers_in
 
 Rows = Sequence[tuple[int, ...]]
 SIGNS: dict[str, Callable[[int, int], bool]] = {
@@ -89,6 +89,10 @@ class Habits:
         nodes = [node for node in layout.nodes if isinstance(node, Slot | Repeat) and node in self._seen]
         slots = [node for node in nodes if isinstance(node, Slot)]
         repeats = [node for node in nodes if isinstance(node, Repeat)]
+        choices = [node for node in layout.nodes if isinstance(node, Choice)]
+        self._branch = {
+            slot: (it, tag) for it in choices for tag, some in it.branches.items() for slot in some
+        }
         self._holder = {slot: repeat for repeat in repeats for slot in _own_slots(repeat)}
         self.counting = {count.slot for count in layout.counts} | {slot for tie in ties for slot in tie}
         self.case_counts = {it.count.slot for it in repeats if it.count and _holds_cases(it, layout)}
@@ -97,7 +101,7 @@ class Habits:
         for slot in slots:
             self.bounds[slot] = self._bounds(slot) if slot.numeric else []
         self.sizes = self.counting | {it.other for slot in slots for it in self._ceilings(slot)}
-        tags = {node.tag for node in layout.nodes if isinstance(node, Choice)}
+        tags = {choice.tag for choice in choices}
         self.numbers = {
             slot: Numbers(
                 self._values(slot), slot in self.sizes, self.is_item(slot), bool(self._ceilings(slot))
@@ -105,6 +109,8 @@ class Habits:
             for slot in slots
             if slot.numeric
         }
+        for slot in self.numbers.keys() & self.case_counts:
+            self.numbers[slot].floor = 1
         if all(it.highest <= 1 for it in self.numbers.values()):  # Flags, of which some were never seen set.
             flags = [it for slot, it in self.numbers.items() if slot not in self.sizes]
             for numbers in flags:
@@ -166,7 +172,7 @@ class Habits:
             other
             for other in takewhile(lambda node: node is not slot, seen[0])
             if other in self.bounds and other.numeric and other not in self.case_counts
-            if all(other in scope for scope in seen)
+            if self._branch.get(other) in (None, self._branch.get(slot))
             and not all({*pair} <= {0, 1} for pair in self._pairs(slot, other))
         ][-_NEAREST_NUMBERS:]
         peers = [other for other in earlier if self._holder.get(other) is holder]
@@ -181,19 +187,21 @@ class Habits:
         return bounds
 
     def _limits(self, slot: Slot, others: list[Slot]) -> list[Bound]:
-        found, doubled = [], []
-        for other in others if min(self._values(slot)) >= 0 else ():
+        found: list[Bound] = []
+        doubled: list[Bound] = []
+        values, own = self._values(slot), self._holder[slot].count
+        for other in others if min(values) >= 0 else ():
             pairs = self._pairs(slot, other)
             room = min(limit - value for value, limit in pairs)
             is_telling = len(pairs) >= _INDICES_ENOUGH
-            if self._holder[slot].count == Count(other):  # Items are often below their number by chance.
+            if own == Count(other):  # Items are often below their number by chance.
                 is_limit = room == 0 and is_telling and not found
             else:
                 is_near = any(_NEAR * value >= limit for value, limit in pairs)
-                is_limit = room >= 0 and (is_near or other in self.counting)
+                is_limit = room >= 0 and (is_near or (other in self.counting and not are_codes(values)))
             if is_limit:
                 found.append(Bound(slot, "<" if room > 0 == min(pairs)[0] else "<=", other))
-            elif is_telling and other in self.counting and min(2 * b - a for a, b in pairs) == 0:
+            elif is_telling and own and own.slot is other and min(2 * b - a for a, b in pairs) == 0:
                 doubled.append(Bound(slot, "<=", other, 2))
         return found or doubled[:1]
 
@@ -246,6 +254,7 @@ class Habits:
                 paired = Pattern("distinct", repeat, ends)
                 if always(paired) and _chance_of_distinct(self._telling_lists(paired)) < _DISTINCT_BY_CHANCE:
                     yield paired
+                return
 
     def _telling_lists(self, pattern: Pattern) -> list[list[int]]:
         """`1 2 3` is what people write when any list will do."""

@@ -13,7 +13,8 @@ from behavsel_cli.inputs.making.stdin.layout import Count, Layout, Repeat, Slot,
 
 # Every run of a program costs a process.
 _MOST_READERS, _MOST_TRACED, _TRIAL_INPUTS, _MOST_TRIALS = 4, 4, 4, 14
-_TRIAL_DRAWS = 40
+_TRIAL_DRAWS = 20
+_TRIAL_SIZES = range(4, 7)  # Far beyond the samples, a program may fail on the size and not on the layout.
 _MOST_GUESSES = 3
 # What counts against a layout: a list whose length nothing explains, a trial input that a program could not
 # read, a count that is not simply a number, and each slot, since a loop is likelier than many like lines.
@@ -112,9 +113,10 @@ class _Learner:
             return None
         best, picks, ties = self._tried(first), dict[Hashable, int](), []
         if best.misread and first.options:
-            last = {key: len(options) - 1 for key, options in first.options.items()}
-            if (other := self._theory(sites, last)) and self._tried(other).misread < best.misread:
-                best, picks = other, last
+            # Two lines that are both misread hide each other, so first try every width as fixed.
+            fixed = {key: len(some) - 1 for key, some in first.options.items() if isinstance(some[0], Run)}
+            if (other := self._theory(sites, fixed)) and self._tried(other).misread < best.misread:
+                best, picks = other, fixed
         for key, options in first.options.items():
             for at, option in enumerate(options):
                 current = picks.get(key, 0)
@@ -175,9 +177,11 @@ def _trial_inputs(habits: Habits) -> tuple[str, ...]:
     """Small, and with as few equal numbers on the first line as can be, since those hide what counts what."""
     rng = Random(0)
     texts = []
+    seen = [numbers.highest for slot, numbers in habits.numbers.items() if slot in habits.counting]
+    largest = min(max(_TRIAL_SIZES.start, min(seen, default=0) + 1), _TRIAL_SIZES.stop)
     for _ in range(_TRIAL_DRAWS):
         drawing = Drawing(habits, rng)
-        drawing.largest, drawing.reach, drawing.sizes_from_floor = 7, 9, True
+        drawing.largest, drawing.reach, drawing.sizes_from_floor = largest, largest, True
         if (record := drawing.draw()) is not None:
             texts.append(habits.layout.write(record))
     by_head = {tuple(text.split("\n", 1)[0].split()): text for text in texts}

@@ -13,12 +13,17 @@ _DIGITS = re.compile(r"[0-9]{1,15}")
 _AS_SEEN, _NEARLY_AS_SEEN = 0.12, 0.12  # Shares of words. A task's special words are in its samples.
 
 
+def are_codes(seen: list[int]) -> bool:
+    span = max(seen) - min(seen) + 1
+    return span <= _MOST_KEYWORDS and len(seen) >= _SEEN_PER_VALUE * span
+
+
 class Numbers:
     def __init__(self, seen: list[int], is_size: bool, is_item: bool, is_index: bool) -> None:
         self.seen, self.lowest, self.highest = seen[:_MOST_REMEMBERED], min(seen), max(seen)
-        span = self.highest - self.lowest + 1
-        is_dense = len(seen) >= _SEEN_PER_VALUE * span and span <= _MOST_KEYWORDS
-        self.closed = not is_index and (self.highest <= 1 <= self.lowest + 1 or (is_dense and not is_size))
+        self.closed = not is_index and (
+            self.highest <= 1 <= self.lowest + 1 or (are_codes(seen) and not is_size)
+        )
         # A task that allows a size of 1, or an item of 0, usually shows one.
         self.floor = min(self.lowest, 1 if is_item and not is_size else 2)
         self.ceiling: int | None = None if is_index else max(self.highest, _ALWAYS_PLAIN)
