@@ -39,12 +39,8 @@ def main():
         for task in [it for it in load_pool(options.pool) if it["examples"]][:: options.every]:
             for label, row in findings(behavsel, task, options.same):
                 (right if label == "1" else wrong).append(row)
-                if options.list and (
-                    row.verdict != "differs" if label == "0" else row.input and not row.unusual
-                ):
-                    print(
-                        task["task_id"], row.verdict, row.input, row.expected, row.got, sep="\t", flush=True
-                    )
+                if options.list and (row.verdict != "differs" if label == "0" else row.input and not row.unusual):
+                    print(task["task_id"], row.verdict, row.input, row.expected, row.got, sep="\t", flush=True)
     print(f"{len(wrong)} wrong and {len(right)} right programs in {time.monotonic() - start:.0f} s")
     for name, rows in (("wrong", wrong), ("right", right)):
         flagged = [row.verdict == "differs" for row in rows]
