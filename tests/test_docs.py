@@ -2,8 +2,10 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
+import sys
 
 import pytest
 from conftest import COMMAND, SAMPLES
@@ -34,6 +36,17 @@ def run_in_a_copy(space, commands):
 @pytest.mark.parametrize("page", list(filter(shown_commands, PAGES)), ids=lambda page: page.name)
 def test_a_pages_commands_exit_as_it_says(space, page):
     run_in_a_copy(space, shown_commands(page))
+
+
+def shown_programs(page):
+    """The blocks of Python that use behavsel itself."""
+    blocks = re.findall(r"^```python\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+    return [block for block in blocks if "from behavsel_cli" in block]
+
+
+@pytest.mark.parametrize("page", list(filter(shown_programs, PAGES)), ids=lambda page: page.name)
+def test_a_pages_python_runs(space, page):
+    run_in_a_copy(space, [f"{sys.executable} -c {shlex.quote(block)}" for block in shown_programs(page)])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
