@@ -44,7 +44,8 @@ def is_answer(outcome: Outcome) -> bool:
     """A value or its own `raise`. A failed assert, a slip or a hang says that the input is invalid."""
     if outcome.failure:
         return outcome.failure.deliberate
-    return same_values(outcome.value, outcome.value, Sameness())  # One that could not be read equals nothing.
+    # A value with a part that could not be read equals nothing, not even itself.
+    return type(outcome.value) in (int, bool, str) or same_values(outcome.value, outcome.value, Sameness())
 
 
 def as_example(outcome: Outcome) -> Expectation | None:

@@ -25,7 +25,7 @@ _FIRST_PORTION = 4  # Slow cases go in portions that double, so that the first d
 _HEAVY_SECONDS = 0.3  # A generated input that takes the reference longer is dropped for all.
 _MOST_HEAVY = 3  # They come simplest first, so after this many the rest would be too.
 _MOST_CONFIRMATIONS = 4  # If none of these differs on its own, earlier calls are the cause.
-_FRESH_STARTS = 8  # Of each round's generated cases. A fault that state hides is rarely a narrow one.
+_FRESH_STARTS = 10  # Of each step's generated cases. A fault that state hides is rarely a narrow one.
 _QUICK_SECONDS = 0.01  # A program that starts this quickly gets a fresh process for every case of the user's.
 
 
@@ -59,7 +59,8 @@ class Comparison:
         self.reference = Reference(task.reference, task.harness, runner)
         self._judge = Judge(task.sameness)
         self.replayer = Replayer(self.reference, self._judge)
-        keys = enumerate(runner.twin_key(it, task.harness, exact=True) for it in task.programs)
+        exact = any(case.checks_itself for case in task.inputs)  # Each probe's error is shown with its line.
+        keys = enumerate(runner.twin_key(it, task.harness, exact) for it in task.programs)
         self.subjects = [Subject([task.candidates[at] for at in twins]) for twins in group_equal(keys)]
         self._reference_keeps_state = Subject([task.reference]).keeps_state
         self._tried: set[str] = set()
@@ -88,11 +89,13 @@ class Comparison:
                 for at, case in enumerate(cases)
             ]
             subject.found = next(iter(found.values()), None)
-            self._note_compared(subject, cases, expected, got)
+            subject.compared |= self._compared(cases, expected, got)
 
     def compare(self, cases: Iterable[Case], most: int | None = None) -> None:
         """The user's cases get the reference's full time. Generated ones that need it are dropped."""
         new = self._new(cases, most)
+        if not new:
+            return
         expected = self.reference.run(new, _FIRST_PASS)
         slow = {case: None for case, it in zip(new, expected, strict=True) if it.kind is Kind.UNKNOWN}
         quick = [at for at, case in enumerate(new) if case not in slow]
@@ -143,15 +146,18 @@ class Comparison:
         return judged
 
     def _compare(self, cases: list[Case], expected: Row) -> None:
-        judged = self._count(cases, expected)
-        answers = {cases[at]: expected[at] for at in judged}
+        answers = {cases[at]: expected[at] for at in self._count(cases, expected)}
         subjects, everything = self.in_question, list(answers)
-        needed = [list(filter(it.needs, everything)) if it.found else everything for it in subjects]
-        work = [(it.program, own) for it, own in zip(subjects, needed, strict=True)]
+        usual = [case for case in everything if not case.strangeness]
+        work = [(it.program, usual if it.found else everything) for it in subjects]
         patience = FULL if self._runner.settings.full_timeouts else _FIRST_PASS
         rows = self._harness.run_each(self._runner, work, True, patience)
-        for subject, own, got in zip(subjects, needed, rows, strict=True):
-            self._examine(subject, own, [answers[case] for case in own], got)
+        agreeing: dict[tuple[Outcome, ...], set[str]] = {}  # Programs that report alike share outcomes.
+        for subject, (_, own), got in zip(subjects, work, rows, strict=True):
+            if tuple(got) in agreeing:
+                subject.compared |= agreeing[tuple(got)]
+            elif (compared := self._examine(subject, own, [answers[case] for case in own], got)) is not None:
+                agreeing[tuple(got)] = compared
             cut = [case for case, it in zip(own, got, strict=True) if it.kind is Kind.UNKNOWN]
             self._wait_for(subject, {case: answers[case] for case in cut if case.strangeness < FAR})
             if not self._harness.process_per_call and (subject.keeps_state or self._reference_keeps_state):
@@ -169,12 +175,17 @@ class Comparison:
                     case for case, it in zip(needed[1:], got[1:], strict=True) if it.kind is Kind.UNKNOWN
                 ]
 
-    def _examine(self, subject: Subject, cases: list[Case], expected: Row, got: Row) -> None:
+    def _examine(self, subject: Subject, cases: list[Case], expected: Row, got: Row) -> set[str] | None:
+        """Returns the cases that were compared, if it agrees on all."""
+        compared = self._compared(cases, expected, got)
+        subject.compared |= compared
+        if differences := self._judge.differences(cases, expected, got):
+            self._confirm(subject, cases, differences)
+            return None
+        return compared
+
+    def _confirm(self, subject: Subject, cases: list[Case], differences: dict[int, Counterexample]) -> None:
         """The calls shared a process, so a difference counts only once fresh processes show it."""
-        self._note_compared(subject, cases, expected, got)
-        differences = self._judge.differences(cases, expected, got)
-        if not differences:
-            return
         suspects = sorted(differences.values(), key=lambda it: (it.strangeness, it.kind is Difference.TIME))
         if suspects[0].input is cases[0] and suspects[0].kind is Difference.TIME:
             self._keep(subject, suspects[0])  # It was the first call of its process.
@@ -208,9 +219,9 @@ class Comparison:
         elif subject.found is None or found.strangeness < subject.found.strangeness:
             subject.found = found
 
-    def _note_compared(self, subject: Subject, cases: Sequence[Case], expected: Row, got: Row) -> None:
+    def _compared(self, cases: Sequence[Case], expected: Row, got: Row) -> set[str]:
         triples = zip(cases, expected, got, strict=True)
-        subject.compared.update(it[0].identity for it in triples if self._judge.is_compared(*it))
+        return {it[0].identity for it in triples if self._judge.is_compared(*it)}
 
 
 def _portions(cases: list[Case]) -> Iterable[list[Case]]:

@@ -103,7 +103,8 @@ def _search_domain(
     drawn = domain_inputs(domains, most - reserved, seed, numbers)
     comparison.compare([*given, *drawn])
     enough = comparison.tried + reserved
-    Search(comparison, DomainMaker(domains)).cross_thresholds([drawn[len(drawn) // 2], drawn[0]], reserved)
+    search = Search(comparison, DomainMaker(domains))
+    comparison.compare(search.at_thresholds([drawn[len(drawn) // 2], drawn[0]], reserved))
     if comparison.in_question:
         comparison.compare(domain_inputs(domains, most, seed + 1), most=enough - comparison.tried)
     return []
@@ -128,7 +129,11 @@ def _findings(subject: Subject, comparison: Comparison, has_given: bool) -> Iter
     verdict = Verdict.DIFFERS if found else Verdict.INCONCLUSIVE if note else Verdict.NO_DIFFERENCE_FOUND
     unusual = has_given and found is not None and found.strangeness > 0
     for candidate in subject.candidates:
-        yield Finding(candidate, verdict, len(subject.compared), found, subject.probes, note, unusual)
+        own = found
+        if found and found.got.failure and found.got.failure.frames and candidate.program is not subject.program and not subject.probes:
+            # Twins differ in their lines.
+            own = comparison.replayer.first(candidate.program, [*found.earlier, found.input]) or found
+        yield Finding(candidate, verdict, len(subject.compared), own, subject.probes, note, unusual)
 
 
 def _doubt(subject: Subject, comparison: Comparison) -> str:

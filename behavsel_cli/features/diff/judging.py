@@ -15,6 +15,7 @@ from behavsel_cli.model.outcomes import Kind, Outcome, Row
 from behavsel_cli.model.sameness import Same, Sameness
 from behavsel_cli.tasks.reference import is_answer
 
+_SCALARS = {int, bool, str, float, type(None)}
 _OUT_OF_ROOM = {"Timeout", "MemoryError", "RecursionError"}
 
 
@@ -80,6 +81,13 @@ def _plainly_equal(expected: Outcome, got: Outcome) -> bool:
     """A short cut for the commonest results."""
     if expected.failure or got.failure or expected.changed_args or got.changed_args:
         return False
-    kind = type(expected.value)
-    alike = kind in (int, bool, str) and kind is type(got.value) and expected.value == got.value
-    return alike and expected.printed == got.printed
+    return expected.printed == got.printed and _identical(expected.value, got.value)
+
+
+def _identical(one: object, other: object) -> bool:
+    kind = type(one)
+    if kind is not type(other):
+        return False
+    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
+        return len(one) == len(other) and all(map(_identical, one, other))
+    return kind in _SCALARS and one == other

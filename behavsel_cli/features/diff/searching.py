@@ -1,6 +1,7 @@
 """The steps that make up inputs, from those most like the user's to those least like them."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from behavsel_cli.features.diff.comparing import Comparison
 from behavsel_cli.features.diff.coverage import Coverage, Route
@@ -10,7 +11,7 @@ from behavsel_cli.model.cases import Case
 
 # Shares of the inputs. What a step leaves unspent goes to the last.
 _FIRST_ROUND, _ROUND, _THRESHOLDS = 0.1, 0.15, 0.25
-_ROUNDS_LIKE_SEEDS = 2  # After the first. Each builds on the branches that the one before it reached.
+_ROUNDS_LIKE_SEEDS = 2  # After the first, which is short since it exposes most wrong programs.
 _MOST_WIDE_ROUNDS = 6  # Foreign inputs that the reference has no branch for are not counted.
 _MOST_AXES, _AXES_OF_A_CASE = 10, 5  # An axis costs about 200 traced calls.
 _MOST_HEAVY = 40  # Where there were light inputs too.
@@ -24,36 +25,39 @@ class Search:
         self._coverage = Coverage(reference.candidate.program, reference.harness, reference.runner)
         self._heavy: list[Case] = []
         self._left = 0
+        self._complexity = cache(maker.complexity)
 
     def generate(self, count: int, given: Sequence[Case]) -> None:
         """The user's cases go with the first round, whose results give the scale for their tolerance."""
-        self._left = count
-        self._comparison.compare([*given, *self._light_cases(count * _FIRST_ROUND)])
-        for _ in range(_ROUNDS_LIKE_SEEDS):
-            self._round(count * _ROUND)
+        comparison, self._left = self._comparison, count
+        comparison.compare([*given, *self._light_cases(count * _FIRST_ROUND)])
+        comparison.compare(self._rounds(_ROUNDS_LIKE_SEEDS, count * _ROUND))
         self._maker.widen()
-        self._round(count * _ROUND)
+        cases = self._rounds(1, count * _ROUND)
         starts = [*self._maker.seeds[:1], *self._coverage.parents()]
-        self._left -= self.cross_thresholds(starts, min(self._left, int(count * _THRESHOLDS)))
-        for _ in range(_MOST_WIDE_ROUNDS):
-            self._round(count * _ROUND)
+        cases += self.at_thresholds(starts, min(self._left, int(count * _THRESHOLDS)))
+        comparison.compare(self._plainest_first(cases))
+        comparison.compare(self._rounds(_MOST_WIDE_ROUNDS, count * _ROUND))
         self._try_heavy()
 
-    def cross_thresholds(self, starts: Sequence[Case], most: int) -> int:
-        """Returns how many cases it tried."""
-        if not self._comparison.in_question or not most:
-            return 0
+    def at_thresholds(self, starts: Sequence[Case], most: int) -> list[Case]:
+        if not self._comparison.in_question or most <= 0:
+            return []
         axes: list[Axis] = []
         for case in starts:
             if len(axes) < _MOST_AXES and case.strangeness < FAR:
                 axes += spread(self._maker.axes(case), _AXES_OF_A_CASE)
         cases = threshold_cases(axes, self._follow, most)
-        self._comparison.compare(self._plainest_first(cases))
-        return len(cases)
+        self._left -= len(cases)
+        return self._plainest_first(cases)
 
-    def _round(self, size: float) -> None:
-        if self._comparison.in_question and self._left > 0:
-            self._comparison.compare(self._light_cases(size))
+    def _rounds(self, rounds: int, size: float) -> list[Case]:
+        """Each builds on the branches that those before it reached."""
+        cases = []
+        for _ in range(rounds):
+            if self._comparison.in_question and self._left > 0:
+                cases += self._light_cases(size)
+        return self._plainest_first(cases)
 
     def _light_cases(self, size: float) -> list[Case]:
         made = self._maker.make(min(self._left, int(size) + 1), self._coverage.parents())
@@ -66,7 +70,7 @@ class Search:
         return light
 
     def _try_heavy(self) -> None:
-        heavy = sorted(self._heavy, key=self._maker.complexity)
+        heavy = sorted(self._heavy, key=self._complexity)
         if len(self._comparison.answered) > len(heavy):
             heavy = spread(heavy, _MOST_HEAVY)
         self._comparison.compare_heavy(heavy)
@@ -78,4 +82,4 @@ class Search:
         return self._coverage.follow(cases, [subject.program for subject in subjects])
 
     def _plainest_first(self, cases: Sequence[Case]) -> list[Case]:
-        return sorted(cases, key=lambda case: (case.strangeness, self._maker.complexity(case)))
+        return sorted(cases, key=lambda case: (case.strangeness, self._complexity(case)))
