@@ -51,7 +51,7 @@ def test_any_seeds_give_new_distinct_inputs_and_stay_as_they_were(seeds):
         for option in [item, *islice(maker.simpler(item), 60)]:
             assert marshal.dumps((option.call.args, option.call.kwargs), 2)
             parts, size, _ = maker.complexity(option)
-            assert parts > 0
+            assert parts >= any(it not in ("", b"") for it in option.call.args)
             assert size >= 0  # Not NaN, which would leave no order to shrink by.
     assert [seed.identity for seed in seeds] == before
 

@@ -130,7 +130,13 @@ def _findings(subject: Subject, comparison: Comparison, has_given: bool) -> Iter
     unusual = has_given and found is not None and found.strangeness > 0
     for candidate in subject.candidates:
         own = found
-        if found and found.got.failure and found.got.failure.frames and candidate.program is not subject.program and not subject.probes:
+        if (
+            found
+            and found.got.failure
+            and found.got.failure.frames
+            and candidate.program is not subject.program
+            and not subject.probes
+        ):
             # Twins differ in their lines.
             own = comparison.replayer.first(candidate.program, [*found.earlier, found.input]) or found
         yield Finding(candidate, verdict, len(subject.compared), own, subject.probes, note, unusual)

@@ -47,7 +47,7 @@ class Search:
         for case in starts:
             if len(axes) < _MOST_AXES and case.strangeness < FAR:
                 axes += spread(self._maker.axes(case), _AXES_OF_A_CASE)
-        cases = threshold_cases(axes, self._follow, most)
+        cases = self._maker.allowed(threshold_cases(axes, self._follow, most))
         self._left -= len(cases)
         return self._plainest_first(cases)
 

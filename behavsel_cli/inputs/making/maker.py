@@ -64,6 +64,10 @@ class Maker:
         """Where to look for thresholds."""
         return []
 
+    def allowed(self, cases: list[Case]) -> list[Case]:
+        """Those of the cases on axes that the user's own rules allow, which are slow to ask one by one."""
+        return cases
+
     def widen(self) -> None:
         """From now on, also makes inputs that the seeds give no reason for."""
 

@@ -1,6 +1,6 @@
 """Simpler forms of a function's arguments."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -11,29 +11,32 @@ from behavsel_cli.model.cases import Case
 
 _MOST_POSITIONS = 24  # Of one kind of cut, so that the other kinds get their tries too.
 _GRID = 96  # Lower numbers, evenly spaced: a fault that comes and goes has no slope to follow down.
-_MOST_HALVINGS = 40
+_MOST_HALVINGS = 40  # Enough to step by one from 10**12.
+_LARGEST = 10**300  # So that sums stay within a float.
 
 
 def arguments_complexity(item: Case) -> Complexity:
     """Fewer parts, then smaller numbers."""
-    leaves = list(_leaves((item.call.args, tuple(item.call.kwargs.values()))))
-    return len(leaves), sum(leaves), item.identity
+    sizes: list[float] = []
+    _add_sizes(sizes, [*item.call.args, *item.call.kwargs.values()])
+    return len(sizes), sum(sizes), item.identity
 
 
-def _leaves(value: Any) -> Iterator[float]:
-    kind = type(value)
-    if kind is str or kind is bytes:
-        yield from (char not in ("a", 97) for char in value)
-    elif kind in SIZED:
-        yield 0
-        for item in value.items() if kind is dict else value:
-            yield from _leaves(item)
-    elif kind is int:
-        yield min(abs(value), 10**300) + (value < 0) / 2
-    elif kind is float:
-        yield min(1e300, abs(value)) + (value < 0) / 2 + len(repr(value).removesuffix(".0"))
-    else:
-        yield bool(value)
+def _add_sizes(sizes: list[float], values: Iterable[Any]) -> None:
+    """One for each part. A positive number is simpler than its negative, and `a` than other letters."""
+    for value in values:
+        kind = type(value)
+        if kind is int:
+            sizes.append(min(abs(value), _LARGEST) + (value < 0) / 2)
+        elif kind is str or kind is bytes:
+            sizes += [char not in ("a", 97) for char in value]
+        elif kind in SIZED:
+            sizes.append(0)
+            _add_sizes(sizes, value.items() if kind is dict else value)
+        elif kind is float:
+            sizes.append(min(_LARGEST, abs(value)) + (value < 0) / 2 + len(repr(value).removesuffix(".0")))
+        else:
+            sizes.append(bool(value))
 
 
 def simpler_arguments(args: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
