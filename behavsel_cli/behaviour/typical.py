@@ -41,7 +41,7 @@ class Typical:
         return any(lazy or self._precedence(index) < self._precedence(chosen) for index in rivals)
 
     def _flawed(self, index: int) -> tuple[bool, ...]:
-        return index in self._flaws.erratic, index in self._flaws.mended
+        return index in self._flaws.erratic, index in self._flaws.strained, index in self._flaws.mended
 
     def _precedence(self, index: int) -> tuple[int, int]:
         copies = len(self._results.twins[self._results.places[index]])

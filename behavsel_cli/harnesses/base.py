@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from behavsel_cli.child.protocol import DETAILS, RESULTS
+from behavsel_cli.child.protocol import BRANCHES, DETAILS, RESULTS
 from behavsel_cli.model.cases import Case
-from behavsel_cli.model.outcomes import Outcome, Row
+from behavsel_cli.model.outcomes import UNKNOWN, Outcome, Row
 from behavsel_cli.model.programs import Program
 from behavsel_cli.model.sameness import Sameness
 from behavsel_cli.sandbox.runner import Runner, Work
@@ -45,8 +45,8 @@ class Harness(Setup):
 
     def trace(self, runner: Runner, programs: Sequence[Program], cases: Sequence[Case]) -> list[Trace]:
         """Tries generated cases. One that is too heavy is unknown."""
-        rows = self.run(runner, programs, cases, patience=SCOUTING)
-        return [[(outcome, frozenset()) for outcome in row] for row in rows]
+        rows = runner.run([(program, cases) for program in programs], self, BRANCHES, SCOUTING)
+        return [[(unless_too_heavy(outcome), frozenset()) for outcome in row] for row in rows]
 
     def own_cases(self, runner: Runner, programs: Sequence[Program], sameness: Sameness) -> list[Case]:
         """Cases that only running the user's code can find."""
@@ -57,3 +57,8 @@ class Harness(Setup):
     ) -> "Maker":
         """Makes and shrinks cases like `given`. The `witnesses` are the programs most likely to be right."""
         raise NotImplementedError
+
+
+def unless_too_heavy(outcome: Outcome) -> Outcome:
+    """A traced call that ran too many lines is unknown."""
+    return UNKNOWN if outcome.failure and outcome.failure.names[0] == "TooHeavy" else outcome

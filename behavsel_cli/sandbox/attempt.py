@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from behavsel_cli.child import protocol
+from behavsel_cli.child.calling.loops import ENDLESS_STATUS
 from behavsel_cli.model.outcomes import UNKNOWN, Frame, Kind, Outcome, Row
 from behavsel_cli.model.programs import Program
 from behavsel_cli.model.values import Text, Unreadable
@@ -15,14 +16,17 @@ from behavsel_cli.sandbox.connection import Connection, Reply, portable
 from behavsel_cli.sandbox.decode import Outcomes
 from behavsel_cli.sandbox.large_results import SMALL, ProgramQuota, RunQuota
 from behavsel_cli.sandbox.memo import LARGEST_MEMO, digest
-from behavsel_cli.sandbox.setup import NOT_RUN, Setup
+from behavsel_cli.sandbox.proving import Prover, Stage
+from behavsel_cli.sandbox.setup import ENDLESS, NOT_RUN, Setup
 
 _TOO_SLOW_TO_READ = Outcome(Kind.VALUE, Unreadable("reading it took too long"))
 _PRINTED_TOO_MUCH = Outcome(Kind.VALUE, Unreadable(f"it printed {protocol.LARGEST_OUTPUT >> 20} MiB or more"))
 _SENT_FROM_OUTSIDE = {-signal.SIGKILL, -signal.SIGTERM, -signal.SIGINT, -signal.SIGHUP}
+_AT_ITS_LIMIT = f"[{protocol.STOPPED}: that is its limit]"
 _KILLED_FOR = {
-    protocol.DISK_FULL: f"wrote more than {protocol.DISK_QUOTA >> 20} MiB of files",
-    protocol.TOO_MANY_THREADS: f"started more than {protocol.MOST_THREADS} threads",
+    protocol.DISK_FULL: f"wrote more than {protocol.DISK_QUOTA >> 20} MiB of files {_AT_ITS_LIMIT}",
+    protocol.TOO_MANY_THREADS: f"started more than {protocol.MOST_THREADS} threads {_AT_ITS_LIMIT}",
+    protocol.OUT_OF_MEMORY: f"took too much memory [{protocol.STOPPED}: the cap on memory was reached; raise --memory]",
 }
 
 
@@ -70,6 +74,7 @@ class Attempt:
     slow_imports: bool
     brief: float  # Seconds for a call, if that is less than its timeout.
     waits_left: float
+    prover: Prover = field(default_factory=Prover)
     row: Row = field(default_factory=list)
     slowest: float = 0.0  # Seconds, of its loading and of the calls that it finished.
     recalled: list[Reply] = field(default_factory=list)  # Of an identical run; used in place of children.
@@ -84,18 +89,20 @@ class Attempt:
 
     def identity(self) -> object:
         """Before it starts: equal for attempts that would get the same replies."""
-        return self.program, self.job.identity, self.brief, self.waits_left
+        return self.program, self.job.identity, self.brief, self.waits_left, self.prover.stage
 
     def send_to(self, server: Connection) -> Reply:
-        code = self.program.code if self.job.sends_bytecode else None
+        code = (self.prover.code or self.program.code) if self.job.sends_bytecode else None
         body = marshal.dumps(code) if code else portable(self.program.source)
-        limits = self.job.limits(self._loading_limit(), self.brief)
-        return server.run(body, self.modules, self.job.calls, len(self.row), self._stop(), limits)
+        limits = self.job.limits(self._loading_limit(), min(self.brief, self.prover.limit))
+        return server.run(
+            body, self.modules, self.job.calls, len(self.row), self._stop(), limits, self.program.source
+        )
 
     def _loading_limit(self) -> float:
         if self.slow_imports:
             return max(self.job.load_timeout, _SLOW_IMPORTS)
-        return min(self.job.load_timeout, _LOADING_SHARE * self.brief)
+        return min(self.job.load_timeout, _LOADING_SHARE * min(self.brief, self.prover.limit))
 
     def _stop(self) -> int:
         return len(self.row) + 1 if self.job.setup.process_per_call else len(self.job.timeouts)
@@ -136,7 +143,7 @@ class Attempt:
             self._fill(self.row[start])
         elif len(self.row) < stop and not just_in_time and not (lines and self.row[-1].kind is Kind.MEMORY):
             self._add_ending(reply, loading=reply.step <= protocol.LOADING and not lines)
-        if reply.timings:
+        if reply.timings and self.prover.stage is not Stage.WATCHED:
             self._note_timings(reply.timings)
         if self.waits_left <= 0:
             self._fill(NOT_RUN)
@@ -146,13 +153,22 @@ class Attempt:
         self.row.append(self.quota.admit(result, read, self.job.has_example[len(self.row)]))
 
     def _add_ending(self, reply: Reply, loading: bool) -> None:
-        if loading and reply.status != protocol.TIMED_OUT:
+        had_full_time = self._loading_limit() >= self.job.load_timeout
+        if reply.status == protocol.TIMED_OUT and self.prover.tries_again():
+            return
+        if reply.exit_code == ENDLESS_STATUS and self.prover.stage is Stage.WATCHED:
+            if loading:
+                self._fill(_load_failure("timed out while loading"))
+            else:
+                self.row.append(ENDLESS)
+        elif loading and reply.status != protocol.TIMED_OUT:
             self._fill(_load_failure(f"{_how_it_ended(reply)} while loading"))
         elif loading:
-            had_full_time = self._loading_limit() >= self.job.load_timeout
             self._fill(_load_failure("timed out while loading") if had_full_time else UNKNOWN)
         elif reply.status == protocol.TIMED_OUT:
             self.row.append(self._out_of_time(reading_result=bool(reply.step % 2)))
+        elif reply.status == protocol.OUT_OF_MEMORY:
+            self.row.append(Outcome.failed(Kind.MEMORY, "MemoryError", _how_it_ended(reply)))
         elif reply.status != protocol.OK or reply.exit_code < 0:
             self.row.append(Outcome.failed(Kind.CRASH, "Crash", _how_it_ended(reply)))
         elif self.job.setup.prints_result and reply.exit_code == 0:

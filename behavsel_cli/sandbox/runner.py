@@ -3,25 +3,31 @@
 import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
+from types import CodeType
 from weakref import WeakKeyDictionary
 
-from behavsel_cli.child.protocol import RESULTS
+from behavsel_cli.child.protocol import BRANCHES, RESULTS
 from behavsel_cli.model.cases import Case
 from behavsel_cli.model.outcomes import Row
 from behavsel_cli.model.programs import Files, Isolation, Program
 from behavsel_cli.sandbox.attempt import Attempt, Job
 from behavsel_cli.sandbox.connection import portable
 from behavsel_cli.sandbox.memo import Memo, digest, surroundings_key
+from behavsel_cli.sandbox.packages import check_packages
 from behavsel_cli.sandbox.pool import Pool
 from behavsel_cli.sandbox.preload import Preloads
-from behavsel_cli.sandbox.setup import FULL, Patience, Setup
-from behavsel_cli.source.fingerprint import fingerprint
+from behavsel_cli.sandbox.proving import Prover, Stage
+from behavsel_cli.sandbox.setup import FULL, GLANCE, Patience, Setup
+from behavsel_cli.source.fingerprint import fingerprint, is_harmless_prelude
+from behavsel_cli.source.state import carries_state
 
 Progress = Callable[[int, int], None]  # Programs finished, and their total.
 Work = Sequence[tuple[Program, Sequence[Case]]]
 
 _OWN_MARGIN = 3  # A brief limit is at least this many times the program's slowest call so far.
+# A loop that adds this many bytes a round fills at most so much memory in a second.
+_SMALL_ITEMS, _FASTEST_GROWTH = 16, 1 << 30
 
 
 class Runner:
@@ -31,6 +37,7 @@ class Runner:
         self.settings, self.jobs = pool.settings, pool.size
         self._pool, self._progress, self._memo = pool, progress, memo
         self._server_for = cache(_server_for)
+        self._watched: WeakKeyDictionary[Program, CodeType | None] = WeakKeyDictionary()
         self._slowest: WeakKeyDictionary[Program, float] = WeakKeyDictionary()
         self._fingerprints: dict[bool, WeakKeyDictionary[Program, Hashable]] = {
             exact: WeakKeyDictionary() for exact in (False, True)
@@ -57,7 +64,8 @@ class Runner:
 
     def twin_key(self, program: Program, setup: Setup, exact: bool = False) -> Hashable:
         """Equal for programs that run as one. With `exact`, their errors have the same lines too."""
-        if setup.needs_source:
+        # A driver, a helper or a prelude can look at a program's text and local names.
+        if setup.needs_source or setup.own_source or setup.helpers or not is_harmless_prelude(setup.prelude):
             return program.source, program.unreadable, program.files
         known = self._fingerprints[exact]
         if program not in known:
@@ -76,13 +84,35 @@ class Runner:
                 own, preloads = self._server_for(setup, setup.libraries, program.files)
                 brief = max(patience.brief or math.inf, _OWN_MARGIN * self.slowest(program))
                 waits = patience.most_waits or math.inf
-                distinct[key] = Attempt(program, job, own, *preloads.of(program.source), brief, waits)
+                prover = self._prover(program, job, brief) if wanted != BRANCHES else Prover()
+                distinct[key] = Attempt(program, job, own, *preloads.of(program.source), brief, waits, prover)
             attempts.append(distinct[key])
         self._recall_or_finish([it for it in distinct.values() if not it.done], setup)
+        check_packages(self.run, self._pool, setup, distinct.values())
         for (program, _), attempt in zip(work, attempts, strict=True):
             if attempt.slowest > self.slowest(program):
                 self._slowest[program] = attempt.slowest
         return [program.renumbered(it.row) for (program, _), it in zip(work, attempts, strict=True)]
+
+    def _prover(self, program: Program, job: Job, brief: float) -> Prover:
+        setup, patient = job.setup, brief >= min(job.timeouts, default=0)
+        possible = "while" in program.source and job.sends_bytecode and not setup.own_source
+        if not possible or job.load_timeout <= GLANCE:
+            return Prover()
+        if patient and not setup.process_per_call and carries_state(program):
+            return Prover()  # Cutting a call short would lose what earlier calls left.
+        known = self._watched.get(program) is not None
+        return Prover(
+            Stage.WATCHED if known else Stage.UNTRIED, partial(self._watch, program, setup), patient
+        )
+
+    def _watch(self, program: Program, setup: Setup) -> CodeType | None:
+        if program not in self._watched:
+            from behavsel_cli.source.loops import watched
+
+            roomy = (self.settings.memory or setup.memory) >= _FASTEST_GROWTH * self.timeout(setup)
+            self._watched[program] = watched(program.source, _SMALL_ITEMS if roomy else 0)
+        return self._watched[program]
 
     def _job(self, cases: Sequence[Case], setup: Setup, wanted: int) -> Job:
         return Job(

@@ -15,6 +15,7 @@ _REACHES_STATE = frozenset(
     "__import__ attrgetter delattr eval exec getattr globals input locals methodcaller open random "  # noqa: SIM905
     "setattr vars".split()
 )
+_DEFINES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 _IMMUTABLE = (ast.Constant, ast.Name, ast.Tuple, ast.UnaryOp, ast.BinOp, ast.BoolOp, ast.Compare, ast.IfExp)
 
 # Without these at its top level, a module holds nothing that can change.
@@ -47,10 +48,13 @@ def stateful_helpers(helpers: dict[str, bytes]) -> set[str]:
 def may_keep_state(source: str | bytes, pure_helpers: set[str]) -> bool:
     """`pure_helpers` are the names of the helper modules that keep none."""
     tree = tree_of(source)
-    return (
-        tree is None
-        or not all(map(_defines_only_constants, tree.body))
-        or any(_reaches_state(node, _PURE_MODULES | pure_helpers) for node in ast.walk(tree))
+    return tree is None or _may_keep_state(tree, pure_helpers)
+
+
+def _may_keep_state(tree: ast.Module, pure_helpers: set[str]) -> bool:
+    pure = _PURE_MODULES | pure_helpers
+    return not all(map(_defines_only_constants, tree.body)) or any(
+        _reaches_state(node, pure) for node in ast.walk(tree)
     )
 
 
@@ -59,7 +63,23 @@ def carries_state(program: Program) -> bool:
     code = program.code
     if code is None or (_MAKES_OBJECTS.isdisjoint(code.co_code[::2]) and not _looks_outside(code)):
         return False
-    return may_keep_state(program.source, set())
+    tree = tree_of(program.source)
+    if tree is None:
+        return True
+    definitions = [it for it in tree.body if any(isinstance(node, _DEFINES) for node in ast.walk(it))]
+    nodes = [node for statement in definitions for node in ast.walk(statement)]
+    used = {node.id if isinstance(node, ast.Name) else getattr(node, "name", None) for node in nodes}
+    # A demo's own variables are out of the functions' reach.
+    tree.body = [it for it in tree.body if it in definitions or not _is_demo(it, used)]
+    return _may_keep_state(tree, set())
+
+
+def _is_demo(statement: ast.stmt, used: set[str | None]) -> bool:
+    return not isinstance(statement, ast.Import | ast.ImportFrom) and not any(
+        isinstance(getattr(node, "ctx", None), ast.Store)
+        and (not isinstance(node, ast.Name) or node.id in used)
+        for node in ast.walk(statement)
+    )
 
 
 def _looks_outside(code: CodeType) -> bool:
@@ -82,7 +102,7 @@ def never_runs(statement: ast.stmt) -> bool:
 
 def _defines_only_constants(statement: ast.stmt) -> bool:
     match statement:
-        case ast.Import() | ast.ImportFrom() | ast.Expr() | ast.Assert():
+        case ast.Import() | ast.ImportFrom():
             return True
         case ast.FunctionDef(args=arguments, decorator_list=[]):
             return all(map(_is_immutable, filter(None, [*arguments.defaults, *arguments.kw_defaults])))

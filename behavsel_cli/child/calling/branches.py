@@ -1,4 +1,4 @@
-"""Records which of a program's branches a call takes."""
+"""Counts the lines that a call runs, and records which of the program's branches it takes."""
 
 from __future__ import annotations
 
@@ -13,30 +13,38 @@ if TYPE_CHECKING:
     from types import FrameType
     from typing import Any
 
-_MOST_LINES = 6000  # A count, unlike a clock, finds the same inputs too heavy on every run.
+# A count, unlike a clock, finds the same inputs too heavy on every run. This many take about 0.3 ms.
+_MOST_LINES = 6000
+_MOST_LINES_OF_A_PROGRAM = 30_000  # A whole program's call costs a process, which takes as long as these.
 
 
 class TooHeavy(BaseException):
     pass
 
 
+def count_lines(most: int = _MOST_LINES_OF_A_PROGRAM) -> set[int]:
+    """From now on, the program raises TooHeavy after so many lines. The set fills with its jumps."""
+    jumps: set[int] = set()
+    previous, left = 0, most
+
+    def on_line(frame: FrameType, event: str, _: Any) -> Any:
+        nonlocal previous, left
+        line = frame.f_lineno or 0
+        jumps.add(previous << 16 | line)
+        previous, left = line, left - 1
+        if left < 0:
+            raise TooHeavy
+        return on_line
+
+    sys.settrace(lambda frame, *_: on_line if frame.f_code.co_filename == PROGRAM_FILE else None)
+    return jumps
+
+
 def traced(function: Callable[..., Any]) -> Callable[..., Any]:
     """The function, returning its result and the jumps between lines that it made."""
 
     def call(*args: Any, **kwargs: Any) -> Any:
-        jumps: set[int] = set()
-        previous, left = 0, _MOST_LINES
-
-        def on_line(frame: FrameType, event: str, _: Any) -> Any:
-            nonlocal previous, left
-            line = frame.f_lineno or 0
-            jumps.add(previous << 16 | line)
-            previous, left = line, left - 1
-            if left < 0:
-                raise TooHeavy
-            return on_line
-
-        sys.settrace(lambda frame, *_: on_line if frame.f_code.co_filename == PROGRAM_FILE else None)
+        jumps = count_lines(_MOST_LINES)
         try:
             result = settle(function(*args, **kwargs))
         finally:

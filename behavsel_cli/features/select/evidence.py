@@ -9,9 +9,11 @@ from behavsel_cli.behaviour.clusters import find_clusters
 from behavsel_cli.behaviour.grouping import group_equal
 from behavsel_cli.behaviour.ranking import contenders
 from behavsel_cli.behaviour.results import Results
+from behavsel_cli.inputs.making.order import bulk
 from behavsel_cli.model.cases import Case
 from behavsel_cli.model.clusters import Cluster
-from behavsel_cli.model.outcomes import Kind, Row
+from behavsel_cli.model.outcomes import Kind, Outcome, Row
+from behavsel_cli.model.programs import Program
 from behavsel_cli.model.sameness import Same
 from behavsel_cli.sandbox.runner import Runner
 from behavsel_cli.sandbox.setup import ENDLESS, FULL, GLANCE, NOT_RUN, Patience
@@ -49,7 +51,9 @@ class Evidence:
         fewest = min((len(it.missed) for it in contenders(self.clusters)), default=math.inf)
         return [it for it in self.clusters if it.loads and len(it.missed) <= fewest]
 
-    def add(self, cases: Sequence[Case]) -> None:
+    def add(
+        self, cases: Sequence[Case], seen: Mapping[Program, Mapping[Case, Outcome]] | None = None
+    ) -> None:
         """Gives the calls a glance, for the programs that have passed the examples so far."""
         results, start = self.results, len(self.results.cases)
         if not cases:
@@ -64,7 +68,14 @@ class Evidence:
         results.add(cases, [[outcome] * len(cases) for outcome in unloaded])
         # The user's own code decides how long its cases take, and they are all examples.
         patience = FULL if self._task.harness.own_source else _FIRST_GLANCE
-        self._fill(dict.fromkeys(sorted(places), range(start, len(results.cases))), patience)
+        new = range(start, len(results.cases))
+        gaps: dict[int, Sequence[int]] = dict.fromkeys(sorted(places), new)
+        for index, program in self.programs.items():
+            if known := (seen or {}).get(program):
+                row = results.row_of(index)
+                row[start:] = [known.get(case, NOT_RUN) for case in cases]
+                gaps[results.places[index]] = [at for at in new if row[at] is NOT_RUN]
+        self._fill(gaps, patience)
 
     def gaps(self, most_timeouts: float | None = None) -> dict[Cluster, list[int]]:
         """Each cluster's unknown calls. Once it has timed out so often, only those that had no glance."""
@@ -90,7 +101,7 @@ class Evidence:
         work: defaultdict[Patience, dict[int, Sequence[int]]] = defaultdict(dict)
         for cluster, gap in gaps.items():
             # The simplest first: a program that hangs on those will hardly finish the others.
-            gap = sorted(gap, key=lambda at: (not cases[at].examples, *_bulk(cases[at])))
+            gap = sorted(gap, key=lambda at: (not cases[at].examples, *bulk(cases[at])))
             gap = [at for at in gap if cases[at].examples] or gap
             given_up = len(waited_for.get(cluster, ())) < len(cluster.unknown)
             for place in {results.places[index] for index in cluster.members}:
@@ -109,10 +120,10 @@ class Evidence:
             place: [at for at, outcome in enumerate(row) if outcome.kind is Kind.UNKNOWN]
             for place, row in enumerate(self.results.rows)
         }
-        self._fill({place: gap for place, gap in gaps.items() if gap}, FULL)
+        self._fill(gaps, FULL)
 
     def _fill(self, gaps: Mapping[int, Sequence[int]], patience: Patience) -> None:
-        results = self.results
+        results, gaps = self.results, {place: gap for place, gap in gaps.items() if gap}
         lists = {gap: [results.cases[at] for at in gap] for gap in set(map(tuple, gaps.values()))}
         work = [(self.programs[results.twins[place][0]], lists[tuple(gap)]) for place, gap in gaps.items()]
         rows = self._task.harness.run_each(self._runner, work, self._details, patience)
@@ -150,7 +161,3 @@ class Evidence:
 def _timeouts(row: Row) -> int:
     """Those that were waited for."""
     return sum(outcome.kind is Kind.TIMEOUT and outcome is not ENDLESS for outcome in row)
-
-
-def _bulk(case: Case) -> tuple[int, str]:
-    return len(case.identity), case.identity

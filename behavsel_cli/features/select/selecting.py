@@ -2,21 +2,19 @@
 
 from dataclasses import replace
 
-from behavsel_cli.behaviour.grouping import first_of_each
 from behavsel_cli.behaviour.questions import best_question
-from behavsel_cli.behaviour.ranking import Rank, contenders
+from behavsel_cli.behaviour.ranking import Rank
 from behavsel_cli.behaviour.typical import Typical
-from behavsel_cli.errors import NoInputsError
 from behavsel_cli.features.select.evidence import Evidence
+from behavsel_cli.features.select.gathering import gather
 from behavsel_cli.features.select.options import Oracle, SelectOptions
 from behavsel_cli.features.select.records import Selection
 from behavsel_cli.features.select.settling import settle_most, settle_picks, settle_rows
 from behavsel_cli.features.select.steadiness import Steadiness
 from behavsel_cli.model.cases import Case, Expectation
-from behavsel_cli.model.clusters import Flaws, Question, Ranking, Reaction
-from behavsel_cli.model.programs import Program
+from behavsel_cli.model.clusters import Cluster, Flaws, Question, Ranking, Reaction
 from behavsel_cli.sandbox.runner import Runner
-from behavsel_cli.tasks.task import GENERATED_BY_DEFAULT, Observer, Task
+from behavsel_cli.tasks.task import Observer, Task
 
 
 def select(
@@ -25,7 +23,7 @@ def select(
     """With `whole_rows`, programs that cannot be picked are run to the end too."""
     evidence = Evidence(task, runner, details=not options.brief)
     results = evidence.results
-    _gather(task, options, evidence, runner)
+    large = gather(task, options, evidence, runner, observer)
     flaws = Flaws(mended=frozenset(it.index for it in task.candidates if it.left_out))
     oracle = _reference_oracle(task, runner) if task.reference else options.oracle
     if oracle and options.ask:
@@ -40,30 +38,26 @@ def select(
         ranking, flaws = _settled(evidence, options, steadiness, flaws)
     if not options.brief:
         evidence.tell_twins_apart()
+    picks = ranking.selectable[: options.budget]
+    if options.method is Rank.SIZE:
+        selected = [cluster.members[0] for cluster in picks]
+    else:
+        if large:
+            flaws = replace(flaws, strained=frozenset(_strained(task, picks, large, evidence, runner)))
+        typical = Typical(results, flaws, ranking.by_consensus)
+        selected = [typical.member(cluster.members) for cluster in picks]
     return Selection(
         entry=task.harness.entry,
         candidates=task.candidates,
         results=results,
         clusters=evidence.clusters,
         ranking=ranking,
-        selected=_picks(ranking, evidence, options, flaws),
+        selected=selected,
         isolation=runner.isolation(task.harness),
         sameness=task.sameness,
         min_agreement=options.min_agreement,
         flaws=flaws,
     )
-
-
-def _gather(task: Task, options: SelectOptions, evidence: Evidence, runner: Runner) -> None:
-    """The user's cases, then guessed and generated ones, each for the programs that are still in."""
-    evidence.add([case for case in task.inputs if not case.doubtful])
-    evidence.add([case for case in task.inputs if case.doubtful])
-    needs_inputs = options.ask or options.generator or (options.brief and not task.inputs)
-    extra = GENERATED_BY_DEFAULT if options.extra is None and needs_inputs else options.extra
-    if extra:
-        evidence.add(_generated(task, extra, evidence, runner))
-    if not evidence.results.cases:
-        raise NoInputsError(tried_to_generate=bool(extra))
 
 
 def _settled(
@@ -76,29 +70,17 @@ def _settled(
             return ranking, flaws
 
 
-def _picks(ranking: Ranking, evidence: Evidence, options: SelectOptions, flaws: Flaws) -> list[int]:
-    if options.method is Rank.SIZE:
-        return first_of_each((cluster.members for cluster in ranking.selectable), options.budget)
-    typical = Typical(evidence.results, flaws, ranking.by_consensus)
-    return [typical.member(cluster.members) for cluster in ranking.selectable[: options.budget]]
+def _strained(
+    task: Task, picks: list[Cluster], large: list[Case], evidence: Evidence, runner: Runner
+) -> set[int]:
+    """The members of the picked clusters that bear the largest inputs worse than another does."""
+    from behavsel_cli.features.select.large import fittest, strains
 
-
-def _witnesses(evidence: Evidence) -> list[list[Program]]:
-    """The contenders' programs, cluster by cluster, without the few that may hang."""
-    settle_most(evidence)
-    clusters = contenders(evidence.clusters) or evidence.clusters
-    known = [cluster for cluster in clusters if not cluster.unknown]
-    if 2 * sum(it.size for it in known) > sum(it.size for it in clusters):
-        clusters = known
-    return [[evidence.programs[index] for index in cluster.members] for cluster in clusters]
-
-
-def _generated(task: Task, count: int, evidence: Evidence, runner: Runner) -> list[Case]:
-    from behavsel_cli.tasks.scouting import generate, maker_for
-
-    groups = _witnesses(evidence)
-    maker = maker_for(task, [program for group in groups for program in group], runner)
-    return generate(maker, count, groups, task, task.sameness, runner)
+    strained: set[int] = set()
+    for cluster in picks:
+        programs = {index: evidence.programs[index] for index in cluster.members}
+        strained |= programs.keys() - fittest(strains(task, programs, large, runner))
+    return strained
 
 
 def _ask(oracle: Oracle, options: SelectOptions, evidence: Evidence, observer: Observer) -> None:

@@ -10,15 +10,24 @@ from behavsel_cli.features.select.evidence import Evidence
 from behavsel_cli.features.select.options import SelectOptions
 from behavsel_cli.model.clusters import Cluster, Flaws, Ranking
 
-_FEW = 0.25  # Of the hopefuls. So few slow programs can be left out of making inputs.
-
 
 def settle_most(evidence: Evidence) -> None:
     """Until it is known what most of the programs in the running do."""
     while True:
         hopefuls, gaps = evidence.hopefuls(), evidence.gaps()
         wanted = {cluster: gaps[cluster] for cluster in hopefuls if cluster in gaps}
-        if sum(it.size for it in wanted) <= _FEW * sum(it.size for it in hopefuls):
+        if sum(it.size for it in wanted) * 2 < sum(it.size for it in hopefuls) or not wanted:
+            return
+        evidence.advance(wanted)
+
+
+def settle_examples(evidence: Evidence) -> None:
+    """Until some program is known to pass the examples, or it is known which of them each one misses."""
+    cases = evidence.results.cases
+    while True:
+        gaps = {it: [at for at in gap if cases[at].examples] for it, gap in evidence.gaps().items()}
+        wanted = {cluster: gap for cluster, gap in gaps.items() if gap}
+        if not wanted or any(it.passes_examples and it not in wanted for it in evidence.clusters):
             return
         evidence.advance(wanted)
 
@@ -72,7 +81,8 @@ def _deciding_picks(evidence: Evidence, ranking: Ranking, options: SelectOptions
 
 
 def _deciding_agreement(evidence: Evidence, ranking: Ranking, options: SelectOptions, flaws: Flaws) -> Gaps:
-    if not ranking.agreement or (options.brief and not options.min_agreement):
+    # With a generator, any member may be the one that bears large inputs best.
+    if not ranking.agreement or (options.brief and not options.min_agreement and not options.generator):
         return {}
     best = min(ranking.selectable, key=lambda cluster: standing(cluster, flaws))
     joiners = [cluster for cluster in evidence.clusters if could_join(cluster, best)]

@@ -41,6 +41,8 @@ def verdict_lines(selection: Selection, picking: bool) -> Iterator[str]:
         yield f"Disagreed with themselves under other seeds: {named(unstable)}."
     if stateful := sorted(selection.flaws.order_dependent):
         yield f"Gave other answers when called in another order: {named(stateful)}."
+    if picking and (strained := sorted(selection.flaws.strained)):
+        yield f"Agree, but fail or are far slower on the largest inputs: {named(strained)}."
     if picking and selection.selected:
         yield f"First pick: {named(selection.selected[:1])}, because {ranking.reason}."
         yield from _thin_evidence(selection)
