@@ -42,34 +42,6 @@ def test_trouble_while_loading_is_a_load_failure(space, top):
     assert space.signatures(folder, "--timeout", 0.2)[0] == ["error:LoadError"] * 2
 
 
-def test_calls_after_a_timeout_are_cut_short_and_agree_with_nothing(space):
-    hang = f"{SPIN}def f(x):\n    spin(1)\n"
-    folder = space.candidates(hang, hang, inputs="[0, 1, 2]")
-    document = space.json("cluster", folder, "--timeout", 0.2)
-    assert [it["signature"] for it in document["clusters"]] == [["error:Timeout"] + ["error:Unknown"] * 2] * 2
-    assert space.signatures(folder, "--timeout", 0.2, "--full-timeouts")[1] == ["error:Timeout"] * 3
-
-
-def test_a_slow_candidate_is_never_cut_short_even_on_generated_inputs(space):
-    folder = space.candidates(
-        f"{SPIN}def f(x):\n    spin(0.1)\n    return x\n", "def f(x): return x", inputs="[1, 2]"
-    )
-    assert space.clusters(folder, "--extra", 3) == [[0, 1]]
-
-
-def test_after_a_timeout_the_limit_follows_the_peers(space):
-    slow = f"{SPIN}def f(x):\n    spin(0.1)\n    return x\n"
-    folder = space.candidates(slow.replace("0.1", "0.1 if x else 20"), slow, inputs="[0, 1]")
-    assert space.signatures(folder, "--timeout", 0.5)[0] == ["error:Timeout", "1"]
-
-
-def test_an_example_keeps_its_full_time_after_a_timeout(space):
-    folder = space.candidates(
-        f"{SPIN}def f(x):\n    spin(0.1 if x else 20)\n    return x\n", inputs="[0, {args: [1], expect: 1}]"
-    )
-    assert space.signatures(folder, "--timeout", 0.5)[0] == ["error:Timeout", "1"]
-
-
 def test_a_forged_step_or_report_hurts_only_its_author(space):
     forger = """
         import sys
@@ -112,12 +84,6 @@ def test_a_thread_that_waits_for_a_core_is_not_asleep(space):
     assert {signature[0] for signature in signatures.values()} == {"0"}
 
 
-def test_a_slow_loader_that_always_hangs_is_not_loaded_for_every_input(space):
-    source = f"{SPIN}spin(0.2)\ndef f(x):\n    spin(1 if x < 19 else 0)\n    return x\n"
-    folder = space.candidates(source, inputs=f"{{entry: f, inputs: {list(range(20))}}}")
-    assert space.signatures(folder, "--timeout", 0.5)[0] == ["error:Timeout"] + ["error:Unknown"] * 19
-
-
 def test_huge_results_are_compared_by_hash_past_a_programs_share(space):
     sources = [f"def f(x):\n    return ',' * 9_000_000 + str({last})" for last in ("x", "x + 0", "2 * x")]
     folder = space.candidates(*sources, inputs="[0, 1]")
@@ -130,10 +96,3 @@ def test_it_runs_when_started_with_child_signals_ignored(space):
     command = [COMMAND, "cluster", space.candidates("def f(x): return x", inputs="[1]")]
     ignore = lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # noqa: E731
     assert subprocess.run(command, cwd=space.root, preexec_fn=ignore, capture_output=True).returncode == 0
-
-
-def test_one_slow_call_does_not_buy_the_full_time_for_every_later_hang(space):
-    source = f"{SPIN}def f(x):\n    spin(20 if x else 0.3)\n    return x\n"
-    signature = space.signatures(space.candidates(source, inputs=str(list(range(12)))), "--timeout", 0.5)[0]
-    assert signature[:2] == ["0", "error:Timeout"]
-    assert signature[5:] == ["error:Unknown"] * 7

@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import pytest
 from conftest import SAMPLES
 
 STUB, BROKEN, DOUBLE = "def f(x):\n    pass\n", "def f(x):\n    return y\n", "def f(x):\n    return 2 * x\n"
@@ -132,3 +133,55 @@ def test_an_output_never_replaces_an_input(space):
     for option in ("--output", "--save-inputs"):
         assert "would be lost" in space.run("select", folder, option, "cands/inputs.yaml", code=2).stderr
     assert (space.root / "cands/inputs.yaml").read_text() == "[1, 2]"
+
+
+@pytest.mark.parametrize("lazy", ["filter(lambda x: x % 2 == 0, xs)", "(x for x in xs if x % 2 == 0)"])
+@pytest.mark.parametrize("lists", [1, 2])
+def test_a_list_is_picked_before_an_iterator(space, lazy, lists):
+    sources = [f"def f(xs): return {it}" for it in (lazy, *["[x for x in xs if x % 2 == 0]"] * lists)]
+    folder = space.candidates(*sources, inputs="[{args: [[1, 2, 4]], expect: [2, 4]}]")
+    assert space.run("select", folder).stdout == "1\n"
+    assert space.run("select", folder, "--rank", "size").stdout == "0\n"
+
+
+@pytest.mark.parametrize("slip", ["math.floor(x)", "__import__('no_such_module')"])
+def test_programs_that_lack_a_name_lose_to_one_that_works_and_never_pass_the_gate(space, slip):
+    broken = [f"def f(x): return {slip} if x else 0"] * 3
+    folder = space.candidates(*broken, DOUBLE, "def f(x): return x", inputs="[0, 1, 2, 3]")
+    document = space.json("select", folder, "--min-agreement", 0.6, code=1)
+    assert (document["selected"], "NameError" in document["reason"]) == ([3], True)
+    space.run(
+        "select", space.candidates(*broken, inputs="[0, 1]", folder="all"), "--min-agreement", 0.6, code=1
+    )
+
+
+@pytest.mark.parametrize("errors", [["ValueError"] * 3, ["ValueError", "Exception", "RuntimeError"]])
+def test_a_programs_own_raise_votes(space, errors):
+    checked = "def withdraw(balance, amount):\n    if amount > balance:\n        raise {}('no')\n"
+    sources = [f"{checked.format(error)}    return balance - amount\n" for error in errors]
+    unchecked = "def withdraw(balance, amount): return balance - amount"
+    folder = space.candidates(unchecked, *sources, inputs="[[100, 30], [50, 50]]")
+    assert space.run("select", folder, "--extra", 100).stdout == "1\n"
+
+
+@pytest.mark.parametrize(
+    "stateful",
+    [
+        "def f(n, memo={0: 0}):\n    memo[n] = memo[n - 1] + n if n else 0\n    return memo[n]\n",
+        "total = 0\ndef f(n):\n    global total\n    total += n\n    return total\n",
+    ],
+)
+@pytest.mark.parametrize("inputs", ["[1, 2, 3]", "[3, 1, 2]"])
+def test_state_from_earlier_calls_hides_no_fault(space, stateful, inputs):
+    cached = "import functools\n@functools.cache\ndef f(n): return n * (n + 1) // 2"
+    document = space.json("select", space.candidates(stateful, stateful, cached, inputs=inputs))
+    assert document["selected"] == [2]
+    assert [it["order_dependent"] for it in document["candidates"]] == [True, True, False]
+
+
+def test_a_tie_or_very_few_inputs_suggest_generating_more(space):
+    folder = space.candidates(DOUBLE, "def f(x): return x * x", inputs="[2]")
+    assert "rests on 1 input" in space.run("select", folder).stderr
+    space.write("cands/inputs.yaml", "[1, 2, 3, 4, 5]")
+    assert "is a tie" in space.run("select", folder).stderr
+    assert "--extra" not in space.run("select", folder, "--extra", 5).stderr

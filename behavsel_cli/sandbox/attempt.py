@@ -23,10 +23,11 @@ _TOO_SLOW_TO_READ = Outcome(Kind.VALUE, Unreadable("reading it took too long"))
 _PRINTED_TOO_MUCH = Outcome(Kind.VALUE, Unreadable(f"it printed {protocol.LARGEST_OUTPUT >> 20} MiB or more"))
 _SENT_FROM_OUTSIDE = {-signal.SIGKILL, -signal.SIGTERM, -signal.SIGINT, -signal.SIGHUP}
 _AT_ITS_LIMIT = f"[{protocol.STOPPED}: that is its limit]"
+_MEMORY_ADVICE = "the cap on memory was reached; raise --memory"
 _KILLED_FOR = {
     protocol.DISK_FULL: f"wrote more than {protocol.DISK_QUOTA >> 20} MiB of files {_AT_ITS_LIMIT}",
     protocol.TOO_MANY_THREADS: f"started more than {protocol.MOST_THREADS} threads {_AT_ITS_LIMIT}",
-    protocol.OUT_OF_MEMORY: f"took too much memory [{protocol.STOPPED}: the cap on memory was reached; raise --memory]",
+    protocol.OUT_OF_MEMORY: f"took too much memory [{protocol.STOPPED}: {_MEMORY_ADVICE}]",
 }
 
 

@@ -77,7 +77,8 @@ class _Watcher(ast.NodeTransformer):
         self.count += 1
         watch = f"__watch_{self.count}__"
         start, check = parse(
-            f"{watch} = __loops__['Watch']({read}, {tallies}, {self._growth})\nif {watch}: {watch} = {watch}()"
+            f"{watch} = __loops__['Watch']({read}, {tallies}, {self._growth})\n"
+            f"if {watch}: {watch} = {watch}()"
         )
         for node in (*ast.walk(start), *ast.walk(check)):
             ast.copy_location(node, loop)

@@ -7,9 +7,8 @@ from itertools import chain, zip_longest
 
 from behavsel_cli.behaviour.sameness import Answers
 from behavsel_cli.harnesses.base import Trace
-from behavsel_cli.inputs.making.arguments.harvest import spread
 from behavsel_cli.inputs.making.exploring import Trial, explore
-from behavsel_cli.inputs.making.maker import Maker
+from behavsel_cli.inputs.making.maker import Maker, spread
 from behavsel_cli.inputs.making.order import bulk
 from behavsel_cli.model.cases import Case
 from behavsel_cli.model.outcomes import Kind, Outcome

@@ -29,6 +29,9 @@ def gather(
     if extra and not _is_decided(options, evidence):
         large = _add_generated(task, extra, evidence, runner)
     if not evidence.results.cases:
+        from behavsel_cli.tasks.demos import check_loading
+
+        check_loading(task, runner)
         raise NoInputsError(tried_to_generate=bool(extra))
     return large
 
