@@ -45,6 +45,7 @@ class Job:
     has_example: list[bool]
     load_timeout: float
     sends_bytecode: bool
+    allows_sharing: bool
     outcomes: Outcomes = field(default_factory=Outcomes)
     texts: dict[bytes, Outcome] = field(default_factory=dict)
     quota: RunQuota = field(default_factory=RunQuota)
@@ -53,6 +54,10 @@ class Job:
     @cached_property
     def identity(self) -> str:
         return digest((self.calls, self.timeouts, self.has_example))
+
+    @cached_property
+    def shortest_timeout(self) -> float:
+        return min(self.load_timeout, *self.timeouts)
 
     def text(self, output: bytes) -> Outcome:
         printed = Outcome(Kind.VALUE, Text(output.decode(errors="surrogateescape")))

@@ -19,6 +19,7 @@ from behavsel_cli.sandbox.pool import Pool
 from behavsel_cli.sandbox.preload import Preloads
 from behavsel_cli.sandbox.proving import Prover, Stage
 from behavsel_cli.sandbox.setup import FULL, GLANCE, Patience, Setup
+from behavsel_cli.sandbox.sharing import share_children
 from behavsel_cli.source.fingerprint import fingerprint, is_harmless_prelude
 from behavsel_cli.source.state import carries_state
 
@@ -115,13 +116,15 @@ class Runner:
         return self._watched[program]
 
     def _job(self, cases: Sequence[Case], setup: Setup, wanted: int) -> Job:
+        sends_bytecode = self.settings.python is None and not setup.needs_source
         return Job(
             setup,
             portable((setup.entry, wanted, [setup.message(case.call) for case in cases])),
             [case.timeout or self.timeout(setup) for case in cases],
             [bool(case.examples) for case in cases],
             self.timeout(setup),
-            sends_bytecode=self.settings.python is None and not setup.needs_source,
+            sends_bytecode,
+            allows_sharing=sends_bytecode and setup.allows_sharing([case.call for case in cases]),
         )
 
     def _recall_or_finish(self, attempts: list[Attempt], setup: Setup) -> None:
@@ -137,7 +140,9 @@ class Runner:
             self._memo.keep(key, attempt.replies or [])
 
     def _finish(self, attempts: list[Attempt]) -> None:
-        finished = 0
+        share_children(attempts, self._pool)
+        unfinished = [attempt for attempt in attempts if not attempt.done]
+        finished = len(attempts) - len(unfinished)
 
         def finish(slot: int, attempt: Attempt) -> None:
             nonlocal finished
@@ -151,7 +156,7 @@ class Runner:
             if self._progress:
                 self._progress(finished, len(attempts))
 
-        self._pool.share_out(attempts, finish)
+        self._pool.share_out(unfinished, finish)
 
 
 def _server_for(setup: Setup, libraries: frozenset[str], files: Files) -> tuple[Setup, Preloads]:

@@ -1,5 +1,6 @@
 """All that the sandbox knows of a kind of call, and of the time that a run may take."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
@@ -30,6 +31,10 @@ class Setup:
     def message(self, call: Any) -> bytes:
         """The call, as the caller takes it."""
         raise NotImplementedError
+
+    def allows_sharing(self, calls: Sequence[Any]) -> bool:
+        """Whether harmless programs may make these calls in one child. The caller needs `run_in_turn`."""
+        return False
 
 
 @dataclass(frozen=True)
