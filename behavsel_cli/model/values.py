@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -91,6 +92,9 @@ def shorten(text: str, limit: int | None) -> str:
 def render(value: Any, limit: int | None = None) -> str:
     """Python's repr, the same in every run. With a limit, the cost does not depend on the value's size."""
     if limit is None:
+        if type(value) in _SEQUENCES and _PLAIN.issuperset(map(type, value)):
+            with suppress(ValueError):  # An integer with more digits than the interpreter writes.
+                return repr(value)
         return "".join(_pieces(value, None))
     text = ""
     for piece in _pieces(value, limit):
@@ -100,6 +104,7 @@ def render(value: Any, limit: int | None = None) -> str:
     return shorten(text, limit)
 
 
+_SEQUENCES, _PLAIN = (list, tuple), frozenset({bool, float, int, str})
 _BRACKETS: dict[type, tuple[str, str]] = {
     list: ("[", "]"),
     tuple: ("(", ")"),

@@ -5,15 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from behavsel_cli.errors import UsageError
 from behavsel_cli.harnesses.base import Harness
 from behavsel_cli.model.cases import Case, Expectation
 from behavsel_cli.model.clusters import Reaction
-from behavsel_cli.model.outcomes import Kind, Row
 from behavsel_cli.model.programs import Candidate, Program
 from behavsel_cli.model.sameness import Sameness
-from behavsel_cli.sandbox.runner import Runner
-from behavsel_cli.sandbox.setup import FULL, Patience
 
 if TYPE_CHECKING:
     from behavsel_cli.inputs.making.maker import Maker
@@ -36,14 +32,6 @@ class Task:
     @property
     def programs(self) -> list[Program]:
         return [candidate.program for candidate in self.candidates]
-
-    def run_reference(self, runner: Runner, cases: Sequence[Case], patience: Patience = FULL) -> Row:
-        assert self.reference
-        [row] = self.harness.run(runner, [self.reference.program], cases, True, patience)
-        if row and row[0].kind is Kind.LOAD and (failure := row[0].failure):
-            place = f"{self.reference.path}:{failure.line}" if failure.line else self.reference.path
-            raise UsageError(f"{place}: the reference does not load: {failure.message}")
-        return row
 
 
 class Observer:

@@ -6,7 +6,7 @@ import os
 import sys
 
 from ..encoding.encode import to_json
-from ..protocol import DETAILS, FAILURE, LOAD_FAILURE, LOADING, PROGRAM_FILE
+from ..protocol import BRANCHES, DETAILS, FAILURE, LOAD_FAILURE, LOADING, PROGRAM_FILE
 from ..refusals import failed_package, refusal
 from ..seeds import fix_seeds
 
@@ -84,6 +84,7 @@ class Caller:
 
     def set_calls(self, entry: str | None, wanted: int, calls: list[Any]) -> None:
         self.entry, self.details, self.calls = entry, wanted == DETAILS, calls
+        self.tracing = wanted == BRANCHES
 
     def make_ready(self, code: CodeType | str, start: int, pipe: int) -> None:
         """Runs in the child, before the program. What fails here, as on a full disk, is our fault."""

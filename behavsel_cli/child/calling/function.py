@@ -7,7 +7,7 @@ import marshal
 import sys
 
 from ..encoding.encode import SCALARS, encode, settle, to_json
-from ..protocol import BRANCHES, LARGEST_REPORT, PROGRAM_FILE, RESULTS, WITH_EFFECTS
+from ..protocol import LARGEST_REPORT, PROGRAM_FILE, RESULTS, WITH_EFFECTS
 from ..recipes.building import Builder
 from .branches import traced
 from .caller import Caller, line_of
@@ -76,7 +76,7 @@ class FunctionCaller(Caller):
     def set_calls(self, entry: str | None, wanted: int, calls: list[Any]) -> None:
         """Each call is used once in a child, so forking is what makes the fresh copies."""
         super().set_calls(entry, wanted, [marshal.loads(call) for call in calls])
-        self.originals, self.tracing = calls, wanted == BRANCHES
+        self.originals = calls
 
     def find_entry(self) -> Callable[..., Any]:
         names = vars(self.module)

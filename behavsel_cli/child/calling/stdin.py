@@ -9,6 +9,7 @@ import os
 import sys
 from binascii import b2a_base64
 
+from .branches import count_lines
 from .caller import Caller
 from .sharing import PRINTED
 
@@ -38,6 +39,8 @@ class StdinCaller(Caller):
             write(self.failure(error, loading=True))
             return
         steps[0] = 2 * start + 2
+        if self.tracing:
+            count_lines()
         failure = run_as_main(program, vars(self.module))
         if failure:
             write(self.failure(failure))
@@ -51,10 +54,13 @@ class StdinCaller(Caller):
         sys.stdout = io.TextIOWrapper(output, "utf-8")
         sys.stderr = io.TextIOWrapper(io.BytesIO(), "utf-8", "backslashreplace")
         failure = None
+        if self.tracing:
+            count_lines()
         try:
             exec(code, vars(self.module))
         except BaseException as error:
             failure = None if _is_clean_exit(error) else self.failure(error)
+        sys.settrace(None)
         sys.stdout.close()
         write(failure or PRINTED + b2a_base64(output.content))
 
