@@ -226,7 +226,66 @@ def test_a_file_saved_on_windows_reads_the_same(space):
     space.write("windows.yaml", text.replace("\n", "\r\n").encode("utf-8-sig"))
     assert space.signatures("cands", "--inputs", "windows.yaml") == expected
     space.write("wide.yaml", text.encode("utf-16"))
-    assert "UTF-8" in space.run("cluster", "cands", "--inputs", "wide.yaml", code=2).stderr
+    assert space.signatures("cands", "--inputs", "wide.yaml") == expected
+    space.write("wide.json", json.dumps(["é", "a\nb\n", 7], ensure_ascii=False).encode("utf-16"))
+    assert calls(load_inputs(space.root / "wide.json")) == ["f('é')", "f('a\\nb\\n')", "f(7)"]
+    space.write("old.yaml", text.encode("latin-1"))
+    assert "UTF-8" in space.run("cluster", "cands", "--inputs", "old.yaml", code=2).stderr
+
+
+@pytest.mark.parametrize("word", ["089", "1e3", "None", "nan", "(()())", "1,2", "Infinity", "0o17"])
+@pytest.mark.parametrize(
+    "around",
+    [
+        lambda word: [["abc"], [word]],
+        lambda word: [[word, 3], ["007", 4]],
+        lambda word: [[["abc", word]]],
+        lambda word: [[[["abc", 1], [word, 2]]]],
+        lambda word: [{"args": [1], "expect": "abc"}, {"args": [2], "expect": word}],
+    ],
+)
+def test_a_dumped_string_among_strings_never_becomes_a_value(read, word, around):
+    for style in (False, None):
+        text = yaml.safe_dump({"inputs": around(word)}, default_flow_style=style)
+        if f"'{word}'" not in text:
+            with pytest.raises(UsageError, match=r"inputs.yaml:\d.*(for text|quotes)"):
+                read(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("- [abc, None]", "f('abc', None)"),
+        ('- ["abc"]\n- [None]', "f(None)"),
+        ("- ['abc']\n- [None]", "f(None)"),
+        ("- [abc, 2]\n- [de, 1e3]", "f('de', 1000.0)"),
+        ("- [[1, a, None]]", "f([1, 'a', None])"),
+        ("- [abc]\n- [!py None]", "f(None)"),
+        ("- stdin: abc\n- stdin: None", "'None'"),
+    ],
+)
+def test_a_typed_value_is_still_a_value(read, text, last):
+    assert calls(read(text))[-1] == last
+
+
+def test_line_endings_in_standard_input_are_those_of_a_file(read):
+    [case] = read('- {stdin: "1\\r\\n2\\r\\n", expect: "3\\r\\n"}').inputs
+    assert (case.call.typed, case.examples[0].value) == ("1\n2\n", "3\n")
+
+
+def test_answers_listed_apart_get_the_right_advice(read):
+    with pytest.raises(UsageError, match="beside its input"):
+        read("inputs: [1]\noutputs: [2]")
+
+
+def test_python_values_keep_their_types_and_are_copied():
+    row = [1]
+    [case] = inputs_from_items(iter([((1, 2), {3}, {4: b"5"}, [row, row])]), "inputs").inputs
+    assert case.identity == "f((1, 2), {3}, {4: b'5'}, [[1], [1]])"
+    assert case.call.args[3][0] is not case.call.args[3][1]
+    row.append(row)
+    with pytest.raises(UsageError, match="input 1.*nested"):
+        inputs_from_items([[row]], "inputs")
 
 
 def test_a_pipe_or_a_huge_file_does_not_hang(space):

@@ -70,6 +70,7 @@ class Definitions:
     functions: dict[str, Function] = field(default_factory=dict)
     plain_classes: set[str] = field(default_factory=set)  # No bases, so every method is in sight.
     other_names: set[str] = field(default_factory=set)  # Bound to something that only running would show.
+    imported: dict[str, tuple[str, str]] = field(default_factory=dict)  # Each one's module, and name there.
 
     def may_have(self, entry: str) -> bool:
         owner = entry.rpartition(".")[0] or WRAPPER_CLASS
@@ -95,6 +96,9 @@ class Definitions:
                 case ast.Import(aliases) | ast.ImportFrom(_, aliases):
                     for alias in aliases:
                         self._bind(owner, alias.asname or alias.name, None)
+                        if isinstance(statement, ast.ImportFrom):
+                            module = "." * statement.level + (statement.module or "")
+                            self.imported[alias.asname or alias.name] = module, alias.name
                 case ast.Assign() | ast.AnnAssign():
                     for node in ast.walk(statement):
                         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
@@ -118,6 +122,21 @@ def definitions_of(program: Program) -> Definitions:
         with suppress(SyntaxError, RecursionError):  # A tree can be too deep to walk, yet compile.
             definitions.add(parse(program.source))
     return definitions
+
+
+def function_named(program: Program, entry: str) -> Function | None:
+    """Also one that the program imports from its own files."""
+    files, module, name = dict(program.files), "", entry
+    for _ in range(len(files)):  # Modules may import each other for ever.
+        found = definitions_of(program)
+        if name in found.functions or name not in found.imported:
+            break
+        source, name = found.imported[name]
+        module = module.rpartition("/")[0] + source if source.startswith(".") else source
+        stem = module.replace(".", "/").strip("/")
+        module = next((path for path in (f"{stem}.py", f"{stem}/__init__.py") if path in files), "")
+        program = Program(files.get(module, b"").decode("utf-8-sig", "replace"))
+    return definitions_of(program).functions.get(name)
 
 
 def _flattened(statements: list[ast.stmt]) -> Iterator[ast.stmt]:

@@ -12,7 +12,7 @@ from behavsel_cli.inputs.reading.folders import listed
 from behavsel_cli.model.cases import Case
 from behavsel_cli.model.programs import Candidate, Program
 from behavsel_cli.model.values import render, shorten
-from behavsel_cli.source.definitions import Definitions, definitions_of, is_demo_name
+from behavsel_cli.source.definitions import Definitions, definitions_of, function_named, is_demo_name
 from behavsel_cli.source.syntax import parse
 
 _SAMPLE_SIZE = 15  # Parsing every candidate would cost more than running it.
@@ -68,7 +68,10 @@ def parameter_names(candidates: Sequence[Candidate], entry: str) -> tuple[str, .
         for found in _sample_defining(candidates, entry)
         if entry in found.functions
     )
-    return votes.most_common(1)[0][0] if votes else ()
+    if votes:
+        return votes.most_common(1)[0][0]
+    imported = function_named(candidates[0].program, entry) if candidates else None
+    return _positional(imported.signature) if imported else ()
 
 
 def fit_inputs(inputs: Sequence[Case], candidates: Sequence[Candidate], entry: str) -> tuple[list[Case], int]:

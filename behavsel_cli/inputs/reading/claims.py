@@ -15,6 +15,7 @@ from behavsel_cli.source.syntax import last_name, mentioned_names
 
 Claim = tuple[Arguments, Expectation]
 
+RUN_IT = "give the file to --tests, which runs it"
 _UNITTEST_COMPARISONS: dict[str, ast.cmpop] = {
     **{f"assert{kind}Equal": ast.Eq() for kind in ("", "List", "Tuple", "Dict", "Set", "MultiLine")},
     "assertEquals": ast.Eq(),
@@ -32,6 +33,7 @@ class ClaimReader:
     entry: str
     aliases: set[str]  # The entry's bare name, and any other that the file gives it.
     results: dict[str, Arguments] = field(default_factory=dict)  # Variables that hold a call's result.
+    unread: set[str] = field(default_factory=set)  # Variables that come of a call that could not be read.
 
     def is_call(self, node: ast.expr) -> bool:
         """Whether this is the entry's result itself."""
@@ -54,9 +56,11 @@ class ClaimReader:
                 return self.arguments(value)
             case ast.Call() if self.is_call(node):
                 return self.literals.arguments(node)
-        if not self._involves_call(node):
+        if unread := self.unread.intersection(mentioned_names(node)):
+            raise ReadError(f"{min(unread)} comes from code that would have to run; {RUN_IT}")
+        if not self.involves_call(node):
             raise ReadError(f"it does not call {self.entry}; remove it, or name its function with --entry")
-        raise ReadError(f"write it as: assert {self.entry}(literals) == literal")
+        raise ReadError(f"write it as `assert {self.entry}(literals) == literal`, or {RUN_IT}")
 
     def from_assert(self, test: ast.expr) -> Claim:
         match test:
@@ -118,7 +122,7 @@ class ClaimReader:
 
     def _equal(self, left: ast.expr, right: ast.expr, tolerance: Sameness | None = None) -> Claim:
         result, expected = (
-            (right, left) if self._involves_call(right) > self._involves_call(left) else (left, right)
+            (right, left) if self.involves_call(right) > self.involves_call(left) else (left, right)
         )
         match expected:
             case ast.Call(function, [inner], keywords) if last_name(function) == "approx":
@@ -143,10 +147,9 @@ class ClaimReader:
                 return arguments, (*through, name)
         return self.arguments(node), ()
 
-    def _involves_call(self, node: ast.expr) -> bool:
-        return self.is_call(node) or any(
-            name in self.aliases or name in self.results for name in mentioned_names(node)
-        )
+    def involves_call(self, node: ast.AST) -> bool:
+        known = (self.aliases, self.results, self.unread)
+        return any(name in names for name in mentioned_names(node) for names in known)
 
     def _options(self, keywords: list[ast.keyword], defaults: dict[str, float]) -> tuple[float, float]:
         stated = {keyword.arg: self._tolerance(keyword.value) for keyword in keywords}

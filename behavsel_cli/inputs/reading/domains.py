@@ -27,6 +27,11 @@ def parse_domains(
         try:
             if not (name and (typed or len(values[:1]))):
                 raise ReadError(_FORMS)
+            if not parameters:
+                raise ReadError(
+                    "the source shows no parameters for the function. If it is imported from an installed "
+                    "package, define one that calls it"
+                )
             if name not in parameters:
                 raise ReadError(
                     f"there is no parameter '{name}'; the function takes ({', '.join(parameters)})"

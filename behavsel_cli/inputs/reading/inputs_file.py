@@ -1,9 +1,8 @@
 """Reads an inputs file, a folder of contest cases, or a batch task's inputs."""
 
-import json
 import os
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +12,9 @@ from typing import Any
 from behavsel_cli.errors import UsageError
 from behavsel_cli.inputs.reading.dump import dump_inputs
 from behavsel_cli.inputs.reading.folders import list_folder
-from behavsel_cli.inputs.reading.json_nodes import JsonNode, read_json, read_json_lines
+from behavsel_cli.inputs.reading.json_nodes import read_json, read_json_lines
 from behavsel_cli.inputs.reading.nodes import Node
+from behavsel_cli.inputs.reading.python_nodes import PythonNode
 from behavsel_cli.inputs.reading.text import read_text
 from behavsel_cli.model.calls import Arguments, Stdin
 from behavsel_cli.model.cases import Case, Expectation, Relation
@@ -33,6 +33,7 @@ _STAND_IN_NAMES = ("f", "candidate")  # A call by these names is a call of the e
 _ANSWER_SUFFIXES = (".out", ".ans")
 _JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
 JSON_SUFFIXES = (".json", *_JSON_LINES_SUFFIXES)
+_WORDS_FOR_ANSWERS = ("output", "outputs", "result", "results", "answer", "answers", "stdout")
 _NOTHING = ("", "null", "~")
 
 
@@ -83,9 +84,9 @@ def with_input_added(path: Path, item: Case, entry: str | None) -> str:
     return dump_inputs([*earlier, item], entry)
 
 
-def inputs_from_items(items: Sequence[Any], place: str, stdin: bool = False) -> InputsFile:
-    """From decoded JSON. Unlike in a file, a string is a call."""
-    if not isinstance(items, list | tuple):
+def inputs_from_items(items: Iterable[Any], place: str, stdin: bool = False) -> InputsFile:
+    """From Python values. Unlike in a file, a string is a call."""
+    if not isinstance(items, Iterable) or isinstance(items, str | bytes | Mapping):
         raise UsageError(f"{place}: 'inputs' must be a list of argument lists or call strings")
     reader = _Reader(stdin)
     for number, item in enumerate(items, 1):
@@ -94,7 +95,7 @@ def inputs_from_items(items: Sequence[Any], place: str, stdin: bool = False) -> 
             if isinstance(item, str) and not stdin:
                 reader.inputs.append(Case(reader.call(item), place=here))
             else:
-                reader.add(JsonNode(json.dumps(item), here, None))
+                reader.add(PythonNode(item, here))
     return reader.finish()
 
 
@@ -195,8 +196,11 @@ def _check_keys(fields: dict[Any, Node], known: Collection[str], advice: str) ->
         if key not in known:
             from difflib import get_close_matches
 
-            close = get_close_matches(render(key, 40).strip("'").lower(), known, 1)
+            typed = render(key, 40).strip("'").lower()
+            close = get_close_matches(typed, known, 1)
             fix = f"Did you mean '{close[0]}'?" if close else advice
+            if typed in _WORDS_FOR_ANSWERS or (typed.startswith("expect") and "expect" not in known):
+                fix = "Give each answer beside its input, as in {args: [2, 3], expect: 6}"
             raise UsageError(
                 f"{node.place}: unknown key {render(key, 40)} (known: {', '.join(known)}). {fix}"
             )
@@ -231,7 +235,7 @@ def _text(node: Node, what: str) -> str:
     text = node.text()
     if text is None:
         raise UsageError(f"{node.place}: {what} must be text; put it in quotes")
-    return text
+    return re.sub(r"\r\n?", "\n", text)  # As a file's lines are read.
 
 
 def _dotted_name(node: Node, problem: str) -> str:

@@ -29,11 +29,11 @@ _decode_without_repeats = json.JSONDecoder(object_pairs_hook=_without_repeats).d
 class JsonNode:
     source: str  # Valid JSON, with no space around it.
     file: str
-    line: int | None  # None where `file` is already the whole place.
+    line: int
 
     @property
     def place(self) -> str:
-        return f"{self.file}:{self.line}" if self.line else self.file
+        return f"{self.file}:{self.line}"
 
     def items(self) -> Iterable[Node] | None:
         return self._members() if self.source[0] == "[" else None
@@ -58,7 +58,7 @@ class JsonNode:
     def _members(self) -> Iterator["JsonNode"]:
         line, start, end = self.line, 0, 1
         while (gap := _BETWEEN_MEMBERS.match(self.source, end)) and gap.end() < len(self.source) - 1:
-            line = line and line + self.source.count("\n", start, gap.end())
+            line += self.source.count("\n", start, gap.end())
             start, end = gap.end(), _decode(self.source, gap.end())[1]
             yield JsonNode(self.source[start:end], self.file, line)
 

@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from behavsel_cli.errors import UsageError
-from behavsel_cli.inputs.reading.claims import Claim, ClaimReader
+from behavsel_cli.inputs.reading.claims import RUN_IT, Claim, ClaimReader
 from behavsel_cli.model.cases import Case, Origin
 from behavsel_cli.model.limits import TOO_DEEP, ReadError
 from behavsel_cli.source.literals import LiteralReader
+from behavsel_cli.source.names import bound_names
 from behavsel_cli.source.syntax import (
     FunctionNode,
     decorator_names,
@@ -109,7 +110,9 @@ class SuiteReader:
             case ast.Expr(ast.Call(ast.Name("print"))):
                 pass
             case _:
-                raise ReadError("it depends on code that would have to run; write it as a plain assert")
+                raise ReadError(
+                    f"it depends on code that would have to run; write a plain assert, or {RUN_IT}"
+                )
 
     def _definition(self, node: FunctionNode | ast.ClassDef) -> None:
         if node.name in self._claims.aliases or _DISABLED.intersection(decorator_names(node)):
@@ -165,11 +168,15 @@ class SuiteReader:
         for name in names:
             self._literals.variables.pop(name, None)
             self._claims.results.pop(name, None)
+            self._claims.unread.discard(name)
 
     def _forget(self, statement: ast.stmt) -> None:
         """Code that was not followed may have changed any variable that it mentions."""
         if not isinstance(statement, ast.Assert):
+            from_call = self._claims.involves_call(statement)
             self._unbind(mentioned_names(statement))
+            if from_call:
+                self._claims.unread |= bound_names([statement])
 
     @contextmanager
     def _scope(self) -> Iterator[None]:

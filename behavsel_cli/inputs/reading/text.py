@@ -1,6 +1,7 @@
 """Turns files into text."""
 
 import io
+import json
 import os
 from collections.abc import Callable
 from importlib.util import decode_source
@@ -20,8 +21,10 @@ class FileError(UsageError):
 
 
 def read_text(path: Path, limit: int = LARGEST_TEXT) -> str:
-    """A UTF-8 file, with any kind of line ending."""
-    return _decoded(path, limit, lambda data: io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read())
+    """UTF-8, or UTF-16 as PowerShell writes it, with any kind of line ending."""
+    return _decoded(
+        path, limit, lambda data: io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
+    )
 
 
 def read_source(path: Path) -> str:

@@ -13,6 +13,8 @@ import yaml
 
 from behavsel_cli.errors import UsageError
 from behavsel_cli.inputs.reading.nodes import Node, paste_advice, repeated_key
+from behavsel_cli.inputs.reading.python_nodes import PythonNode
+from behavsel_cli.inputs.reading.yaml_doubts import doubtful_words
 from behavsel_cli.inputs.reading.yaml_scalars import plain_value
 from behavsel_cli.model.limits import CHARACTERS_PER_ITEM, DEEPEST_NESTING, TOO_DEEP, ReadError
 from behavsel_cli.source.literals import LiteralReader
@@ -21,9 +23,18 @@ _Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _STANDARD_TAG = "tag:yaml.org,2002:"
 _UNQUOTED, _LIST, _MAPPING, _PYTHON = "?", "!!seq", "!!map", "!py"
 _LEVELS_ABOVE_A_VALUE = 4  # The file's mapping, `inputs`, the item and `args`.
+
+
+def _timestamp(text: str) -> Any:
+    if not yaml.SafeLoader.timestamp_regexp.match(text):
+        raise ValueError(text)
+    return PythonNode(yaml.safe_load(f"!!timestamp {text}"), "").value()
+
+
 _SCALAR_TAGS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys((_UNQUOTED, "!!int", "!!bool", "!!null"), plain_value),
-    **dict.fromkeys(("!", "!!str", "!!timestamp"), str),
+    **dict.fromkeys(("!", "!!str"), str),
+    "!!timestamp": _timestamp,
     "!!float": lambda text: float(plain_value(text)),
     "!!binary": base64.b64decode,
     "!!python/complex": complex,
@@ -43,6 +54,12 @@ class YamlNode:
     in_braces: bool = False
     size: int = 1  # Both as they are with every alias expanded.
     height: int = 0
+    quote: str = ""
+    is_doubtful: bool = False
+
+    @property
+    def is_unquoted(self) -> bool:
+        return self.tag == _UNQUOTED
 
     @property
     def place(self) -> str:
@@ -96,6 +113,11 @@ class YamlNode:
         return key
 
     def _scalar_value(self, text: str) -> Any:
+        if self.is_doubtful:
+            raise UsageError(
+                f"{self.place}: {text} stands among strings, so it may be text or a value. "
+                f"Write '{text}' for text, or !py {plain_value(text)!r} for the value"
+            )
         try:
             return self.literals.read_value(text) if self.tag == _PYTHON else _SCALAR_TAGS[self.tag](text)
         except ReadError as error:
@@ -128,7 +150,11 @@ def read_yaml(text: str, file: str, literals: LiteralReader) -> Node | None:
         raise UsageError(
             f"{documents[1].place}: a second document starts here; remove the --- and keep one list"
         )
-    return documents[0] if documents else None
+    if not documents:
+        return None
+    for word in doubtful_words(documents[0], text):
+        word.is_doubtful = True
+    return documents[0]
 
 
 def _documents(events: Iterator[Any], file: str, literals: LiteralReader) -> Iterator[YamlNode]:
@@ -139,6 +165,7 @@ def _documents(events: Iterator[Any], file: str, literals: LiteralReader) -> Ite
         try:
             if isinstance(event, yaml.ScalarEvent):
                 node, anchor = YamlNode(file, line, literals, _tag(event), event.value, []), event.anchor
+                node.quote = event.style or ""
                 node.size += len(event.value) // CHARACTERS_PER_ITEM
             elif isinstance(event, yaml.CollectionStartEvent):
                 node = YamlNode(file, line, literals, _tag(event), None, [], bool(event.flow_style))

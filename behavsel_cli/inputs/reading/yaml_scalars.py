@@ -38,6 +38,11 @@ _PYTHON = re.compile(
 )
 
 
+def is_value(text: str) -> bool:
+    """Whether it means something other than text."""
+    return text in _WORDS or bool(_NUMBER.fullmatch(text))
+
+
 def plain_value(text: str) -> Any:
     if text in _WORDS:
         return _WORDS[text]
