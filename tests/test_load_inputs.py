@@ -273,6 +273,14 @@ def test_line_endings_in_standard_input_are_those_of_a_file(read):
     assert (case.call.typed, case.examples[0].value) == ("1\n2\n", "3\n")
 
 
+def test_a_timestamp_is_a_date(space):
+    folder = space.candidates(
+        "def f(day):\n    return day.isoweekday()\n",
+        inputs="- [!!timestamp 2024-01-05]\n- [!!timestamp 2024-01-06 10:00:00]",
+    )
+    assert space.signatures(folder) == {0: ["5", "6"]}
+
+
 def test_answers_listed_apart_get_the_right_advice(read):
     with pytest.raises(UsageError, match="beside its input"):
         read("inputs: [1]\noutputs: [2]")
@@ -284,7 +292,7 @@ def test_python_values_keep_their_types_and_are_copied():
     assert case.identity == "f((1, 2), {3}, {4: b'5'}, [[1], [1]])"
     assert case.call.args[3][0] is not case.call.args[3][1]
     row.append(row)
-    with pytest.raises(UsageError, match="input 1.*nested"):
+    with pytest.raises(UsageError, match=r"input 1.*nested"):
         inputs_from_items([[row]], "inputs")
 
 
@@ -330,6 +338,7 @@ def as_lists(value):
 @seeded
 @given(texts, texts)
 def test_dumped_programs_inputs_read_back(read, question, answer):
+    question, answer = question.replace("\r", ""), answer.replace("\r", "")
     written = Case(Stdin(question), examples=(Expectation(Relation.EQUALS, answer),))
     (loaded,) = read(dump_inputs([written], None)).inputs
     assert (loaded.call.typed, loaded.examples) == (question, written.examples)

@@ -84,6 +84,7 @@ def test_the_last_whole_program_is_the_answer(reply, program):
     [
         "def f(x):\n    y = 1\n    return (y\n",
         "n = int(input())\nprint 'a'\n",
+        "def f(x):\n    y = 1\nA stray line.\n    return y\n",
         'def f(x):\n    """A b c.\nD e f.\n',
     ],
 )

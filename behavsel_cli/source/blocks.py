@@ -111,10 +111,8 @@ def fenced_blocks(answer: str) -> list[Block]:
 def bare_blocks(answer: str, fenced: list[Block]) -> list[Block]:
     """The runs of lines that are neither prose nor inside the `fenced` blocks."""
     lines = answer.split("\n")
-    for block in fenced:
-        for at in range(max(block.start - 1, 0), block.start + len(block.lines)):
-            lines[at] = "```"
-    prose = list(map(is_prose, lines))
+    inside = {at for block in fenced for at in range(block.start - 1, block.start + len(block.lines))}
+    prose = [at in inside or is_prose(line) for at, line in enumerate(lines)]
     blocks, start = [], 0
     while start < len(lines):
         if lines[start].strip() and not prose[start]:
@@ -148,7 +146,7 @@ def _bare_block(lines: list[str], prose: list[bool], start: int) -> Block:
     """It ends at prose that is not inside one of its strings or brackets."""
     margin, ends = indent_of(lines[start]), []
     for at in range(start + 1, len(lines) + 1):
-        if at == len(lines) or (prose[at] and indent_of(lines[at]) <= margin):
+        if at == len(lines) or (prose[at] and _ends_code(lines, at, margin)):
             block = Block(start, lines=lines[start:at])
             ends.append(block)
             if block.statements:
@@ -156,6 +154,15 @@ def _bare_block(lines: list[str], prose: list[bool], start: int) -> Block:
             if len(ends) == _MOST_ENDS_TRIED:
                 break
     return next((it for it in ends if (it.code.count('"""') + it.code.count("'''")) % 2 == 0), ends[-1])
+
+
+def _ends_code(lines: list[str], at: int, margin: int) -> bool:
+    """A stray line in the midst of a function is an error in it, and not its end."""
+    following = next((line for line in lines[at + 1 : at + 4] if line.strip()), "")
+    goes_on = (
+        indent_of(following) > margin and not is_prose(following) and not lines[at].rstrip().endswith(":")
+    )
+    return indent_of(lines[at]) <= margin and not goes_on
 
 
 def _opened_by(line: str, number: int) -> Block | None:

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from behavsel_cli.harnesses.function import FunctionHarness
 from behavsel_cli.model.calls import Arguments
 from behavsel_cli.model.cases import Case
 from behavsel_cli.model.outcomes import Failure, Kind
-from behavsel_cli.model.programs import Program
+from behavsel_cli.model.programs import Candidate, Program
 from behavsel_cli.model.values import counted
 from behavsel_cli.sandbox.runner import Runner
 from behavsel_cli.source.demos import may_have_demo, without_demo
 from behavsel_cli.tasks.entry import UnfitCandidatesError
-from behavsel_cli.tasks.lending import named
+from behavsel_cli.tasks.lending import named, with_imports
 from behavsel_cli.tasks.task import Task
 
 _PROBE = "_behavsel_loaded"
@@ -25,24 +26,27 @@ def without_failing_demos(task: Task, runner: Runner) -> Task:
     distinct = dict.fromkeys(task.programs)
     broken = [it for it in distinct if it.code is None and not it.unreadable]
     suspects = [it for it in distinct if it.code and may_have_demo(it.standalone)]
-    trims = {it: without_demo(it, task.harness.entry) for it in _failing([*broken, *suspects], task, runner)}
-    trims = {program: trim for program, trim in trims.items() if trim[1]}
-    hopeless = _failing([trimmed for trimmed, _ in trims.values()], task, runner)
-    mended = {program: trim for program, trim in trims.items() if trim[0] not in hopeless}
+    failing = _failing([*broken, *suspects], task, runner)
+    owners = {it.program: it for it in task.candidates if it.program in failing}
+    trims = {program: trim for program, owner in owners.items() if (trim := _trimmed(owner, task))}
+    hopeless = _failing([trim["program"] for trim in trims.values()], task, runner)
+    mended = {program: trim for program, trim in trims.items() if trim["program"] not in hopeless}
     if not mended:
         return task
-    candidates = [
-        replace(it, program=mended[it.program][0], left_out=mended[it.program][1])
-        if it.program in mended
-        else it
-        for it in task.candidates
-    ]
+    candidates = [replace(it, **mended.get(it.program, {})) for it in task.candidates]
     changed = [it for it in candidates if it.left_out]
     notice = (
         f"Left out the lines that kept {counted(len(changed), 'candidate')} from loading, "
         f"and that no function needs: {named(changed)}."
     )
     return replace(task, candidates=candidates, notices=[*task.notices, notice])
+
+
+def _trimmed(candidate: Candidate, task: Task) -> dict[str, Any]:
+    """The candidate's fields that change, if it has a demo."""
+    program, left_out = without_demo(candidate.program, task.harness.entry)
+    program, lent = with_imports(program, task.harness.prelude)  # It may only now compile.
+    return {"program": program, "left_out": left_out, "lent": candidate.lent or lent} if left_out else {}
 
 
 def check_loading(task: Task, runner: Runner) -> None:

@@ -28,7 +28,7 @@ def lend(task: Task) -> Task:
 
     @cache
     def changed(program: Program) -> tuple[Program, tuple[str, ...]]:
-        program, names = _with_imports(program, task.harness.prelude)
+        program, names = with_imports(program, task.harness.prelude)
         return _with_adapter(program, adapter), names
 
     def lent(candidate: Candidate) -> Candidate:
@@ -49,7 +49,8 @@ def named(candidates: Sequence[Candidate]) -> str:
     return ", ".join([*names, "…"] if len(candidates) > _NAMED_CANDIDATES else names)
 
 
-def _with_imports(program: Program, prelude: str) -> tuple[Program, tuple[str, ...]]:
+def with_imports(program: Program, prelude: str) -> tuple[Program, tuple[str, ...]]:
+    """And the names that were lent."""
     if not is_solution_class(program.source) or program.code is None:
         return program, ()
     provided: set[str] = set()

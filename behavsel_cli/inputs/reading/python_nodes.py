@@ -47,11 +47,6 @@ def _copied(value: Any, levels_left: int) -> Any:
         return kind([it if type(it) in _SCALARS else _copied(it, levels_left - 1) for it in value])
     if kind is dict:
         return {_copied(key, levels_left - 1): _copied(it, levels_left - 1) for key, it in value.items()}
-    return _object(value)
+    from behavsel_cli.model.recipes import as_recipes
 
-
-def _object(value: Any) -> Any:
-    raise ReadError(
-        f"a value of type {type(value).__name__} can't be sent as it is; give the inputs as Python source "
-        "that builds it and calls the function"
-    )
+    return as_recipes(value)

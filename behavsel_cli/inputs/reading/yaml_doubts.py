@@ -6,34 +6,46 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from typing import TYPE_CHECKING
+from typing import Protocol, Self
 
 import yaml
 
 from behavsel_cli.inputs.reading.yaml_scalars import is_value
 
-if TYPE_CHECKING:
-    from behavsel_cli.inputs.reading.yaml_nodes import YamlNode
-
 _MAY_HAVE_DOUBTS = re.compile(r"None|nan|NaN|inf|Inf|[\d.][eE][-+]?\d|\b0[\do]|[-+]\.\d")
 _ARGUMENTS_DEPTH = 1  # The list of inputs comes first.
+_RESOLVER = yaml.resolver.Resolver()
 _Path = tuple[str | int | None, ...]
 
 
-def doubtful_words(document: "YamlNode", text: str) -> Iterator["YamlNode"]:
+class _Tree(Protocol):
+    scalar: str | None
+    children: list[Self]  # A mapping's keys and values alternate.
+    in_braces: bool
+    quote: str
+    is_doubtful: bool
+
+    @property
+    def is_unquoted(self) -> bool: ...
+
+    def items(self) -> object | None: ...
+
+
+def mark_doubtful_words(document: _Tree, text: str) -> None:
     if not _MAY_HAVE_DOUBTS.search(text):
         return
-    peers: defaultdict[Hashable, list[YamlNode]] = defaultdict(list)
+    peers: defaultdict[Hashable, list[_Tree]] = defaultdict(list)
     for node, groups in _scalars(document, [()] * 3, 0):
         for group in enumerate(groups):
             peers[group].append(node)
     for nodes in peers.values():
         kinds = [_kind(node) for node in nodes]
         if "text" in kinds and "number" not in kinds:
-            yield from (node for node, kind in zip(nodes, kinds, strict=True) if kind == "doubtful")
+            for node, kind in zip(nodes, kinds, strict=True):
+                node.is_doubtful |= kind == "doubtful"
 
 
-def _scalars(node: "YamlNode", paths: list[_Path], depth: int) -> Iterator[tuple["YamlNode", list[_Path]]]:
+def _scalars(node: _Tree, paths: list[_Path], depth: int) -> Iterator[tuple[_Tree, list[_Path]]]:
     """Each with three groups that it belongs to: its argument, its column, and its list."""
     if node.scalar is not None:
         yield node, paths
@@ -54,10 +66,10 @@ def _scalars(node: "YamlNode", paths: list[_Path], depth: int) -> Iterator[tuple
             yield from _scalars(item, inner, depth + 1)
 
 
-def _kind(node: "YamlNode") -> str:
+def _kind(node: _Tree) -> str:
     """Text counts only if PyYAML would write it so. Whoever quotes `"abc"` means `None` as a value."""
     word = node.scalar or ""
-    tag = yaml.resolver.Resolver().resolve(yaml.ScalarNode, word, (True, False))  # type: ignore[no-untyped-call]
+    tag = _RESOLVER.resolve(yaml.ScalarNode, word, (True, False))
     if not node.is_unquoted:
         return "text" if node.quote == "'" and not tag.endswith(":str") else "quoted"
     if not is_value(word):

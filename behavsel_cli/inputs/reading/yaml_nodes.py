@@ -14,7 +14,7 @@ import yaml
 from behavsel_cli.errors import UsageError
 from behavsel_cli.inputs.reading.nodes import Node, paste_advice, repeated_key
 from behavsel_cli.inputs.reading.python_nodes import PythonNode
-from behavsel_cli.inputs.reading.yaml_doubts import doubtful_words
+from behavsel_cli.inputs.reading.yaml_doubts import mark_doubtful_words
 from behavsel_cli.inputs.reading.yaml_scalars import plain_value
 from behavsel_cli.model.limits import CHARACTERS_PER_ITEM, DEEPEST_NESTING, TOO_DEEP, ReadError
 from behavsel_cli.source.literals import LiteralReader
@@ -152,8 +152,7 @@ def read_yaml(text: str, file: str, literals: LiteralReader) -> Node | None:
         )
     if not documents:
         return None
-    for word in doubtful_words(documents[0], text):
-        word.is_doubtful = True
+    mark_doubtful_words(documents[0], text)
     return documents[0]
 
 
