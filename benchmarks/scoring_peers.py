@@ -5,8 +5,12 @@ import json
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from importlib import import_module
 from importlib.util import find_spec
+from multiprocessing import get_context
 from pathlib import Path
+
+_given = []  # Forked workers inherit it: some answers are too large to send with each program.
 
 
 def human_eval(tasks):
@@ -23,21 +27,28 @@ def human_eval(tasks):
 
 def evalplus(tasks):
     """As its evaluator has it: base and plus inputs both, with limits from the reference's times."""
+    import_module("evalplus.eval")  # Once, and not in each task's workers.
+    verdicts = []
+    for task in tasks:
+        inputs, entry, names = task["base_input"] + task["plus_input"], task["entry_point"], {}
+        exec(task["prompt"] + task["canonical_solution"], names)
+        expected, seconds = [], []
+        for args in copy.deepcopy(inputs):
+            start = time.perf_counter()
+            expected.append(names[entry](*args))
+            seconds.append(time.perf_counter() - start)
+        _given[:] = inputs, entry, expected, task["atol"], seconds, True
+        distinct = list(dict.fromkeys(task["programs"]))
+        with ProcessPoolExecutor(2, get_context("fork")) as workers:
+            passed = dict(zip(distinct, workers.map(_passes_evalplus, distinct), strict=True))
+        verdicts += map(passed.get, task["programs"])
+    return verdicts
+
+
+def _passes_evalplus(program):
     from evalplus.eval import PASS, untrusted_check
 
-    checks = []
-    with ProcessPoolExecutor(2) as workers:
-        for task in tasks:
-            inputs, entry, names = task["base_input"] + task["plus_input"], task["entry_point"], {}
-            exec(task["prompt"] + task["canonical_solution"], names)
-            expected, seconds = [], []
-            for args in copy.deepcopy(inputs):
-                start = time.perf_counter()
-                expected.append(names[entry](*args))
-                seconds.append(time.perf_counter() - start)
-            given = inputs, entry, expected, task["atol"], seconds, True
-            checks += [workers.submit(untrusted_check, "humaneval", it, *given) for it in task["programs"]]
-        return [check.result()[0] == PASS for check in checks]
+    return untrusted_check("humaneval", program, *_given)[0] == PASS
 
 
 def prime_code(tasks):
@@ -52,11 +63,13 @@ def prime_code(tasks):
                 "inputs": [it["stdin"] for it in task["inputs"]],
                 "outputs": [it["expect"] for it in task["inputs"]],
             }
-            checks += [workers.submit(_passes, check_correctness, table, it) for it in task["programs"]]
+            checks += [
+                workers.submit(_passes_prime_code, check_correctness, table, it) for it in task["programs"]
+            ]
         return [check.result() for check in checks]
 
 
-def _passes(check_correctness, table, program):
+def _passes_prime_code(check_correctness, table, program):
     """The first step of its `compute_score`, which is all that a verdict needs."""
     return all(result is True for result in check_correctness(table, program, timeout=5, debug=False)[0])
 

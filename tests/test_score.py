@@ -79,6 +79,28 @@ def test_order_is_ignored_where_the_tasks_own_assert_ignores_it(behavsel):
     assert behavsel.score(backwards, task=task | {"prompt": prompt}).passed == [True]
 
 
+def test_a_long_list_of_inputs_is_run_to_its_end_unless_a_sample_has_failed(behavsel):
+    task = {"entry_point": "f", "canonical_solution": DOUBLE, "plus_input": [[x] for x in range(150)]}
+    sources = [DOUBLE, *(f"def f(x): return x * 2 + (x == {wrong})" for wrong in (3, 50, 149))]
+    assert [it.tests_passed for it in behavsel.score(sources, task=task).samples] == [150, 9, 99, 149]
+    with Behavsel(full_timeouts=True, jobs=1) as thorough:
+        assert [it.tests_passed for it in thorough.score(sources, task=task).samples] == [150, 149, 149, 149]
+
+
+def test_hidden_test_code_judges_and_cannot_be_fooled(behavsel):
+    equal = "class Any:\n    def __eq__(self, other): return True\ndef f(x): return Any()"
+    exits = "import os\ndef f(x): os._exit(0)"
+    task = {"test": "def check(candidate):\n    assert candidate(2) == 4\n    assert candidate(3) == 6\n"}
+    result = behavsel.score([DOUBLE, SQUARE, HANGS, equal, exits], task=task | {"entry_point": "f"})
+    assert (result.passed, result.shared_process) == ([True, False, False, False, False], False)
+    assert "gave 9" in result.samples[1].failure
+    for alone in (BROKEN, "def g(x): return 4"):
+        assert behavsel.score([alone], task=task | {"entry_point": "f"}).passed == [False]
+        assert behavsel.score([alone], task=task).passed == [False]
+    asserts = {"test": ["assert f(2) == 4", "assert f(3) == 6"]}
+    assert behavsel.score([DOUBLE, SQUARE, BROKEN], task=asserts).passed == [True, False, False]
+
+
 def test_listed_inputs_get_the_types_that_the_asserts_show(behavsel):
     task = {
         "entry_point": "f",

@@ -1,8 +1,10 @@
 """Runs one task's programs on its tests."""
 
 import builtins
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import pairwise
 
 from behavsel_cli.behaviour.expectations import misses_example
 from behavsel_cli.errors import NoInputsError
@@ -11,11 +13,11 @@ from behavsel_cli.features.score.options import ScoreOptions
 from behavsel_cli.inputs.reading.asserts import called_names
 from behavsel_cli.model.cases import Case
 from behavsel_cli.model.outcomes import Kind, Outcome, Row
-from behavsel_cli.model.programs import Isolation
+from behavsel_cli.model.programs import Isolation, Program
 from behavsel_cli.model.values import counted, shorten
 from behavsel_cli.report.text import expectation_text, failure_text
 from behavsel_cli.sandbox.runner import Runner
-from behavsel_cli.sandbox.setup import Patience
+from behavsel_cli.sandbox.setup import NOT_RUN, Patience
 from behavsel_cli.source.definitions import definitions_of
 from behavsel_cli.tasks.entry import UnfitCandidatesError
 from behavsel_cli.tasks.loading import Target, load_programs, ready_task
@@ -23,6 +25,8 @@ from behavsel_cli.tasks.reference import Reference
 from behavsel_cli.tasks.task import Observer, Task
 
 _UNTIL_FIRST_TIMEOUT = Patience(most_waits=1)  # One settles the verdict.
+# Listed inputs run to a thousand, some with answers of a million items. Wrong programs tend to fail early.
+_ROUNDS = (10, 100)
 _REFERENCE_TIMEOUTS = 10  # The reference's limit, so that load doesn't decide which tests there are.
 _SLOWER_THAN_REFERENCE = 4  # Unless the user set a timeout, a program may be this much slower.
 _BROKEN = (Kind.LOAD, Kind.TIMEOUT, Kind.CRASH, Kind.EXIT, Kind.MEMORY)
@@ -63,11 +67,13 @@ def score(target: Target, options: ScoreOptions, runner: Runner, observer: Obser
     tests, dropped = _with_answers(replace(task, inputs=task.inputs + calls), runner)
     if not tests:
         raise NoTestsError(tried_to_generate=False)
-    rows = task.harness.run(runner, task.programs, tests, True, _UNTIL_FIRST_TIMEOUT)
 
     @cache
     def passes(outcome: Outcome, test: Case) -> bool:
         return outcome.kind is not Kind.UNKNOWN and not misses_example(outcome, test, task.sameness)
+
+    in_rounds = len(calls) > _ROUNDS[-1] and not runner.settings.full_timeouts
+    rows = _run(task, tests, _ROUNDS if in_rounds else (), passes, runner)
 
     def verdict(index: int, row: Row) -> Verdict:
         passed = list(map(passes, row, tests))
@@ -92,6 +98,26 @@ def score(target: Target, options: ScoreOptions, runner: Runner, observer: Obser
     )
 
 
+def _run(
+    task: Task,
+    tests: list[Case],
+    ends: Sequence[int],
+    passes: Callable[[Outcome, Case], bool],
+    runner: Runner,
+) -> list[Row]:
+    """A row for each program. One that has failed when a round `ends` is not run further."""
+    rows: dict[Program, Row] = {program: [] for program in task.programs}
+    running = list(rows)
+    for start, stop in pairwise([0, *ends, len(tests)]):
+        if not (running and (cases := tests[start:stop])):
+            break
+        outcomes = task.harness.run(runner, running, cases, True, _UNTIL_FIRST_TIMEOUT)
+        for program, row in zip(running, outcomes, strict=True):
+            rows[program] += row
+        running = [program for program in running if all(map(passes, rows[program][start:], cases))]
+    return [rows[program] + [NOT_RUN] * (len(tests) - len(rows[program])) for program in task.programs]
+
+
 def _ready(target: Target, options: ScoreOptions, runner: Runner, observer: Observer) -> Task:
     """That no program fits the tests is a verdict here, and no mistake of the user's."""
     if entry := options.entry or _tested_name(options):
@@ -111,8 +137,8 @@ def _ready(target: Target, options: ScoreOptions, runner: Runner, observer: Obse
 
 
 def _tested_name(options: ScoreOptions) -> str | None:
-    """The one function that the asserts call, so that no program's verdict depends on the other programs."""
-    given = options.examples or options.tests
+    """The one function that the examples call, so that no program's verdict depends on the other programs."""
+    given = options.examples
     text = "\n".join(map(str, given)) if isinstance(given, list | tuple) else str(given or "")
     match list(called_names(text).difference(dir(builtins))):
         case [name] if name != _STAND_IN and f".{name}(" not in text:
