@@ -54,8 +54,16 @@ class FunctionHarness(Harness):
         from behavsel_cli.inputs.making.maker import spread
 
         trial = partial(self.run, runner, spread(witnesses, _TRIAL_PROGRAMS), patience=SCOUTING)
-        programs = [*witnesses, *others]
-        return ArgumentsMaker(given, programs, witnesses, self.entry or "", runner.settings.seed, trial)
+        programs, entry, seed = [*witnesses, *others], self.entry or "", runner.settings.seed
+
+        def of_literals(seeds: Sequence[Case]) -> "Maker":
+            return ArgumentsMaker(seeds, programs, witnesses, entry, seed, trial)
+
+        if given and all(case.call.is_literal for case in given):
+            return of_literals(given)
+        from behavsel_cli.inputs.making.objects.maker import maker_of_objects
+
+        return maker_of_objects(given, witnesses, entry, seed, trial, of_literals)
 
 
 def _split_branches(traced: Outcome) -> tuple[Outcome, frozenset[str]]:

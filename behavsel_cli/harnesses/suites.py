@@ -104,7 +104,9 @@ def outcome_of(verdict: Any, shared: bool = False) -> Outcome:
             return Outcome(Kind.VALUE, shared=shared)
         case [[str(), *_] as names, str(message), list(frames)]:
             trace = tuple(Frame(it[0], str(it[1])) for it in frames if _is_frame(it))
-            kind = Kind.TIMEOUT if names == ["Timeout"] else Kind.ERROR
+            kind = (
+                Kind.TIMEOUT if names == ["Timeout"] else Kind.EXIT if "SystemExit" in names else Kind.ERROR
+            )
             return Outcome(kind, failure=Failure(tuple(map(str, names)), message, trace), shared=shared)
     return GARBLED
 

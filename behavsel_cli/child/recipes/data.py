@@ -27,7 +27,7 @@ _NAMES = {
     "decimal": "Decimal",
     "fractions": "Fraction",
     "numpy": f"{_NUMPY_SCALARS} array ma.array matrix zeros",
-    "pandas": "Categorical DataFrame DataFrame.set_axis DatetimeIndex Index Interval MultiIndex.from_tuples "
+    "pandas": "Categorical DataFrame DataFrame.set_axis DatetimeIndex Index Interval MultiIndex.from_arrays "
     "NA NaT Period RangeIndex Series Timedelta Timestamp",
     "pathlib": "Path PurePosixPath PureWindowsPath",
     "torch": f"tensor bool {_NUMPY_SCALARS}",
@@ -94,7 +94,7 @@ def _of_pandas(value: Any, kind: type) -> Recipe | None:
     if is_a(kind, "pandas", "RangeIndex"):
         return call("pandas:RangeIndex", value.start, value.stop, value.step, **_given(name=value.name))
     if is_a(kind, "pandas", "MultiIndex"):
-        return call("pandas:MultiIndex.from_tuples", value.tolist(), names=list(value.names))
+        return call("pandas:MultiIndex.from_arrays", tuple(map(value.get_level_values, range(value.nlevels))))
     if is_a(kind, "pandas", "DatetimeIndex"):
         return _typed("pandas:DatetimeIndex", value, **_given(freq=value.freqstr, name=value.name))
     if is_a(kind, "pandas", "Index"):
