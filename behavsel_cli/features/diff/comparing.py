@@ -14,12 +14,13 @@ from behavsel_cli.model.cases import Case
 from behavsel_cli.model.outcomes import Failure, Kind, Outcome, Row
 from behavsel_cli.model.programs import Candidate, Program
 from behavsel_cli.sandbox.runner import Runner
-from behavsel_cli.sandbox.setup import FULL, GLANCE, Patience
+from behavsel_cli.sandbox.setup import GLANCE, Patience
 from behavsel_cli.source.state import may_keep_state
 from behavsel_cli.tasks.reference import Reference
 from behavsel_cli.tasks.task import Task
 
 # Most differences show on quick calls, and then the slow ones need never be waited for.
+# The others always are, so --full-timeouts has nothing to add.
 _FIRST_PASS = Patience(brief=GLANCE, most_waits=6)
 _FIRST_PORTION = 4  # Slow cases go in portions that double, so that the first difference ends the wait.
 _HEAVY_SECONDS = 0.3  # A generated input that takes the reference longer is dropped for all.
@@ -150,8 +151,7 @@ class Comparison:
         subjects, everything = self.in_question, list(answers)
         usual = [case for case in everything if not case.strangeness]
         work = [(it.program, usual if it.found else everything) for it in subjects]
-        patience = FULL if self._runner.settings.full_timeouts else _FIRST_PASS
-        rows = self._harness.run_each(self._runner, work, True, patience)
+        rows = self._harness.run_each(self._runner, work, True, _FIRST_PASS)
         agreeing: dict[tuple[Outcome, ...], set[str]] = {}  # Programs that report alike share outcomes.
         for subject, (_, own), got in zip(subjects, work, rows, strict=True):
             if tuple(got) in agreeing:
