@@ -212,3 +212,12 @@ def test_the_lines_that_calls_run_are_known(behavsel):
     program = Program("def f(x):\n    if x:\n        return 1\n    return 2\n")
     with behavsel.runner() as runner:
         assert lines_run(program, [Case(Arguments((0,)))], FunctionHarness("f"), runner) == {2, 4}
+
+
+def test_tests_must_pass_and_their_calls_are_varied(behavsel):
+    tests = "def check(candidate):\n    assert candidate([1, 0, 2]) == 2\n"
+    reference = "def f(xs): return sum(x != 0 for x in xs)"
+    failing, passing = "def f(xs): return len(xs)", "def f(xs): return len(set(xs) - {0})"
+    differing = rows(behavsel, reference, failing, passing, reference + " + 0", tests=tests)
+    assert [it["kind"] for it in differing] == ["error", "value", None]
+    assert differing[1]["input"] == "f([1, 1])"

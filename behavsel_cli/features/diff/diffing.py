@@ -31,7 +31,7 @@ def diff(task: Task, options: DiffOptions, runner: Runner) -> Differences:
     comparison = Comparison(task, runner)
     probes = [case for case in task.inputs if case.checks_itself]
     given = [case for case in task.inputs if not case.checks_itself]
-    only_probes = bool(probes) and not given
+    only_probes = bool(probes) and bool(task.harness.own_source)  # The user's code supplies every case.
     count = options.extra
     if count is None:
         usual = _GENERATED_PROCESSES if task.harness.process_per_call else _GENERATED
@@ -57,7 +57,8 @@ def diff(task: Task, options: DiffOptions, runner: Runner) -> Differences:
     if maker:
         _shrink_all(comparison, maker)
     covered = all(case.identity in it.compared for it in comparison.subjects for case in whole_domain)
-    findings = [it for subject in comparison.subjects for it in _findings(subject, comparison, bool(given))]
+    has_given = bool(task.inputs)
+    findings = [it for subject in comparison.subjects for it in _findings(subject, comparison, has_given)]
     return Differences(
         entry=task.harness.entry,
         reference=task.reference,

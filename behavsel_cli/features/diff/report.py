@@ -135,6 +135,11 @@ def finding_lines(finding: Finding, entry: str | None) -> Iterator[str]:
         yield UNUSUAL
 
 
+def _says_something(probe: Counterexample) -> bool:
+    """A test that all pass needs no column."""
+    return any(it.failure or it.value is not None for it in (probe.expected, probe.got))
+
+
 def _does_not_apply(probe: Counterexample) -> bool:
     return probe.expected.failure is not None and not probe.expected.failure.deliberate
 
@@ -158,8 +163,9 @@ def _show_probe_values(result: Differences, out: "Console") -> None:
     findings = result.findings[: 2 * _MOST_GROUPS]
     probes = findings[0].probes
     per_table = max(1, (out.width - 24) // 26)
-    for start in range(0, len(probes), per_table):
-        shown = range(start, min(start + per_table, len(probes)))
+    telling = [at for at in range(len(probes)) if any(_says_something(it.probes[at]) for it in findings)]
+    for start in range(0, len(telling), per_table):
+        shown = telling[start : start + per_table]
         table = new_table()
         table.add_column("Candidate", overflow="fold", max_width=24)
         for at in shown:
@@ -175,5 +181,5 @@ def _show_probe_values(result: Differences, out: "Console") -> None:
             )
             table.add_row(text(labels([finding.candidate])), *marked)
         out.print(table, "")
-    if rest := result.findings[len(findings) :]:
+    if telling and (rest := result.findings[len(findings) :]):
         out.print(text(f"… and {counted(len(rest), 'more candidate')}; --json has their values."))
