@@ -32,7 +32,8 @@ def held():
     ]
     folders = [Path("/proc", pid) for pid in ("self", *servers)]
     pages = sum(int((it / "statm").read_text().split()[1]) for it in folders)
-    return f"{pages * os.sysconf('SC_PAGE_SIZE') / 2**20:.1f} MB, {sum(len(os.listdir(it / 'fd')) for it in folders)} descriptors"
+    descriptors = sum(len(os.listdir(it / "fd")) for it in folders)
+    return f"{pages * os.sysconf('SC_PAGE_SIZE') / 2**20:.1f} MB, {descriptors} descriptors"
 
 
 def seconds_of(call, numbers):
