@@ -1,6 +1,6 @@
-"""How well behavsel picks and exposes, on pools of labelled programs.
+"""How well behavsel picks, on pools of labelled programs.
 
-    python benchmarks/picking.py POOL [SETTING...]
+    python benchmarks/picking.py POOL [SETTING...] [--every N] [--against-full]
 
 A pool is a folder of `samples.jsonl.gz` (task_id, solution), `tasks.jsonl.gz` (task_id, entry_point,
 examples, guesses) and `answers.jsonl.gz` (task_id, labels, reference).
@@ -9,15 +9,13 @@ examples, guesses) and `answers.jsonl.gz` (task_id, labels, reference).
 import argparse
 import ast
 import json
-import subprocess
 import tempfile
-import time
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from statistics import mean
 
-from measure import BEHAVSEL, batch_command, cost, load_pool
+from measure import batch_command, cost, load_pool
 
 SETTINGS = {
     "inputs": (["inputs"], []),
@@ -86,34 +84,17 @@ class Scorer:
             ]
             print(f"  agreement from {low:.0%}: right in {sum(level)} of {len(level)}")
 
-    def expose(self):
-        """Runs `diff` on the distinct programs that pass the examples."""
-        verdicts, seconds = {False: [], True: []}, 0
-        for task, kept in zip(self.tasks, self.passing, strict=True):
-            if not (task["examples"] and kept):
-                continue
-            folder = Path(tempfile.mkdtemp(dir=self.folder))
-            for source, index in {task["programs"][index]: index for index in sorted(kept)}.items():
-                (folder / f"solution_{index}.py").write_text(source, encoding="utf-8")
-            (folder / "reference.py").write_text(task["reference"], encoding="utf-8")
-            (folder / "examples.txt").write_text("\n".join(task["examples"]), encoding="utf-8")
-            words = [
-                "diff",
-                "reference.py",
-                ".",
-                "--examples",
-                "examples.txt",
-                "--entry",
-                task["entry_point"],
-            ]
-            start = time.perf_counter()
-            done = subprocess.run([BEHAVSEL, *words, "--json"], cwd=folder, stdout=subprocess.PIPE)
-            seconds += time.perf_counter() - start
-            for finding in json.loads(done.stdout)["candidates"]:
-                verdicts[right(task, finding["index"])].append(finding["verdict"] == "differs")
+    def compare(self, setting):
+        """Whether the shortcuts in time change any pick."""
+        fields, options = SETTINGS[setting]
+        quick, _ = self.pick(fields, "--extra", 100, *options)
+        full, seconds = self.pick(fields, "--extra", 100, "--full-timeouts", *options)
+        other = [
+            it["task_id"] for it, line in zip(quick, full, strict=True) if it["selected"] != line["selected"]
+        ]
         print(
-            f"expose: wrong {percent(verdicts[False])}, labelled-correct {percent(verdicts[True])}, "
-            f"{seconds / sum(map(len, verdicts.values())):.3f} s a candidate"
+            f"  the pick of --full-timeouts ({seconds:.0f} s) in {len(full) - len(other)} of {len(full)}",
+            *other,
         )
 
 
@@ -122,20 +103,20 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("pool", type=Path)
-    parser.add_argument(
-        "settings", nargs="*", default=[*SETTINGS, "expose"], help=f"{', '.join(SETTINGS)}, expose"
-    )
+    parser.add_argument("settings", nargs="*", default=list(SETTINGS), help=", ".join(SETTINGS))
+    parser.add_argument("--every", type=int, default=1, help="use every Nth task")
+    parser.add_argument("--against-full", action="store_true", help="compare with --full-timeouts")
     options = parser.parse_args()
-    tasks = load_pool(options.pool)
+    tasks = load_pool(options.pool)[:: options.every]
     print(f"random pick {percent(task['labels'].count('1') / len(task['labels']) for task in tasks)}")
     print(f"best possible {percent('1' in task['labels'] for task in tasks)}")
     with tempfile.TemporaryDirectory() as folder:
         scorer = Scorer(tasks, Path(folder))
         for setting in options.settings:
-            if setting == "expose":
-                scorer.expose()
-            elif setting != "guesses" or any(task["guesses"] for task in tasks):
+            if setting != "guesses" or any(task["guesses"] for task in tasks):
                 scorer.score(setting)
+                if options.against_full:
+                    scorer.compare(setting)
 
 
 if __name__ == "__main__":

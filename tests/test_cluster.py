@@ -63,7 +63,7 @@ def test_without_inputs_it_says_how_to_give_some(space, command):
 
 
 def test_a_name_that_many_miss_is_called_out_and_a_prelude_supplies_it(space):
-    folder = space.candidates(*["def f(x: List[int]):\n    return x\n"] * 3, inputs="[[[1]]]")
+    folder = space.candidates(*["Ints = List[int]\ndef f(x):\n    return x\n"] * 3, inputs="[[[1]]]")
     assert space.run("cluster", folder).stderr.count("`List` in 3") == 1
     prelude = space.write("prelude.py", "from typing import List\n")
     assert space.signatures(folder, "--prelude", prelude)[0] == ["[1]"]

@@ -1,17 +1,17 @@
 """Which unknown calls could still change the picks, were they to turn out in the worst way."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache, cached_property
 
-from behavsel_cli.behaviour.consensus import Ballot, Tally, Votes, ballot_of, cast, vote_sizes
+from behavsel_cli.behaviour.consensus import Tally, Votes, ballot_of, cast, vote_sizes
 from behavsel_cli.behaviour.ranking import Rank, standing, voters
 from behavsel_cli.model.cases import Case
 from behavsel_cli.model.clusters import ALONE, Cluster, Flaws, Ranking
 
 Gaps = Mapping[Cluster, Sequence[int]]  # Positions that may yet be filled. None of the lists is empty.
 
-_GUESS_REACH = 2  # Bearing out a guess cannot make up for having under half the votes.
+_ROUNDING = 1e-9  # Scores this close are tied.
 
 
 def could_join(cluster: Cluster, other: Cluster) -> bool:
@@ -38,24 +38,26 @@ class Bounds:
             ours, theirs = self._best_standing(pick), self._best_standing(rival)
             if theirs > ours:
                 continue
-            by_votes = theirs == ours and self._by_consensus and pick in self._tally.ballots
-            if by_votes and not self._might_outvote(rival, pick):
+            lead = self._best_lead(rival, pick) if theirs == ours else 1
+            if lead < -_ROUNDING:
                 continue
-            if theirs == ours and not by_votes:
-                others = self._order if rival in self._gaps else self._gaps
-                allies = [it for it in others if could_join(it, rival)]
-                if _size_order([rival, *allies]) < _size_order([pick]) or self._ties(rival, allies, pick):
-                    wanted |= {it: self._gaps[it] for it in (rival, *allies) if it in self._gaps}
+            if lead <= _ROUNDING:
+                wanted |= self._outnumbering(rival, pick)
             elif rival in self._gaps:
                 wanted[rival] = self._gaps[rival]
             else:
                 voted_on.update(at for at, answer in enumerate(rival.answers) if answer != pick.answers[at])
         return wanted or self._votes_on(voted_on)
 
-    def _ties(self, rival: Cluster, allies: list[Cluster], pick: Cluster) -> bool:
-        """A tie in size goes against a pick that had to be mended, whatever the indices."""
-        size = rival.size + sum(it.size for it in allies)
-        return size == pick.size and self._flaws.mended.issuperset(pick.members)
+    def _outnumbering(self, rival: Cluster, pick: Cluster) -> dict[Cluster, Sequence[int]]:
+        """The gaps of the rival and those that may join it, if they could then come first by size."""
+        others = self._order if rival in self._gaps else self._gaps
+        allies = [rival, *(it for it in others if it is not pick and could_join(it, rival))]
+        size, first = sum(it.size for it in allies), min(it.members[0] for it in allies)
+        wins_a_tie = first < pick.members[0] or self._flaws.mended.issuperset(pick.members)
+        if size > pick.size or (size == pick.size and wins_a_tie):
+            return {it: self._gaps[it] for it in allies if it in self._gaps}
+        return {}
 
     def _best_standing(self, cluster: Cluster) -> tuple[object, ...]:
         now = standing(cluster, self._flaws)
@@ -97,39 +99,28 @@ class Bounds:
                 free[position] += cluster.size
         return low, high, free
 
-    def _might_outvote(self, rival: Cluster, pick: Cluster) -> bool:
-        tally = self._tally
-        gains = self._gains(rival, tally.ballots[pick])
-        drawn, backing = tally.drawn(pick), tally.backing(pick)
-        ours, theirs = (Counter(position for position, _ in it.guessed) for it in (pick, rival))
-        for position in self._gaps.get(rival, ()):
-            theirs[position] = len(self._cases[position].guesses)
+    def _best_lead(self, rival: Cluster, pick: Cluster) -> float:
+        """The most by which the rival's score could pass the pick's. Only where they differ can it gain."""
+        if not (self._by_consensus and pick in self._tally.ballots):
+            return 0
+        tally, (low, high, free), gap = self._tally, self._range, set(self._gaps.get(rival, ()))
+        ours, theirs = tally.ballots[pick], tally.ballots.get(rival) or ballot_of(rival)
+        our_guesses, their_guesses = (Counter(position for position, _ in it.guessed) for it in (pick, rival))
         more_drawn = more_backing = 0.0
-        for position, (lost, won) in gains.items():
-            more_drawn += tally.weights[position] * (won - lost)
-            more_backing += theirs[position] * won - ours[position] * lost
-        best = tally.bonus(backing + more_backing) * (drawn + more_drawn)
-        return bool(gains) and best >= tally.bonus(backing) * drawn
+        for at, (mine, answer) in enumerate(zip(ours, theirs, strict=True)):
+            lost = low[at].get(mine, 0)
+            if at in gap:  # It could still agree with us, so it need lose nothing here.
+                won = free[at] + max((votes for it, votes in high[at].items() if it != mine), default=0)
+                more_drawn += tally.weights[at] * max(won - lost, 0)
+                more_backing += max(len(self._cases[at].guesses) * won - our_guesses[at] * lost, 0)
+            elif answer != mine:
+                won = 0 if answer == ALONE else high[at].get(answer, 0) + free[at]
+                more_drawn += tally.weights[at] * (won - lost)
+                more_backing += their_guesses[at] * won - our_guesses[at] * lost
+        drawn, backing = self._scores(pick)
+        return tally.bonus(backing + more_backing) * (drawn + more_drawn) - tally.bonus(backing) * drawn
 
-    def _gains(self, rival: Cluster, ours: Ballot) -> dict[int, tuple[float, float]]:
-        """Where the rival differs, or would gain by it: our fewest votes there, and its most."""
-        low, high, free = self._range
-        theirs = self._tally.ballots.get(rival) or ballot_of(rival)
-        gains = {
-            at: (low[at].get(mine, 0), 0 if answer == ALONE else high[at].get(answer, 0) + free[at])
-            for at, (mine, answer) in enumerate(zip(ours, theirs, strict=True))
-            if mine != answer
-        }
-        for at in self._gaps.get(rival, ()):
-            lost = low[at].get(ours[at], 0)
-            won = free[at] + max((votes for it, votes in high[at].items() if it != ours[at]), default=0)
-            if won >= lost or (self._cases[at].guesses and won * _GUESS_REACH >= lost):
-                gains[at] = lost, won
-            else:
-                gains.pop(at, None)  # It would do best to agree with us.
-        return gains
-
-
-def _size_order(clusters: Sequence[Cluster]) -> tuple[int, int]:
-    """Of the cluster that these would make."""
-    return -sum(it.size for it in clusters), min(it.members[0] for it in clusters)
+    @cached_property
+    def _scores(self) -> Callable[[Cluster], tuple[float, float]]:
+        tally = self._tally
+        return cache(lambda cluster: (tally.drawn(cluster), tally.backing(cluster)))
