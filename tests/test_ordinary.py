@@ -50,6 +50,16 @@ def test_scikit_learn_finds_its_threads_and_cores(space):
     assert space.signatures(space.candidates(kmeans, inputs="[9]"), "--timeout", 20) == {0: ["2"]}
 
 
+def test_pytorch_is_seeded(space):
+    """PyTorch is too large to install for a test, so this has only its way of being seeded."""
+    stand_in = "class default_generator:\n    seeds = []\n    manual_seed = seeds.append"
+    (packages_of_new_venv(space.root / "venv") / "torch.py").write_text(stand_in)
+    folder = space.candidates(
+        "import torch\ndef f(x): return torch.default_generator.seeds[-1]", inputs="[0]"
+    )
+    assert space.signatures(folder, "--python", "venv", "--seed", 7) == {0: ["7"]}
+
+
 @every_boundary
 def test_a_mapped_library_or_reserved_addresses_are_not_memory(space, boundary):
     with open(space.write("data/large", ""), "wb") as sparse:
@@ -82,9 +92,10 @@ def test_libraries_load_from_the_loaders_path_and_their_neighbours_stay_hidden(s
     notes = space.write("libs/notes.txt", "private")
     shutil.copy(library, space.root / "libown.so.1.2")
     (notes.parent / "libown.so.1").symlink_to("../libown.so.1.2")
-    work = ["ctypes.CDLL('libown.so.1')"]
+    (notes.parent / "libalias.so").symlink_to(library)
+    work = ["ctypes.CDLL('libown.so.1')", "ctypes.CDLL('libalias.so')"]
     work += [f"open({str(it)!r})" for it in Path("/etc/alternatives").glob("lib*.so*") if it.is_file()][:3]
-    results = outputs(space, boundary, [*work, "open(x)"], notes, env={"LD_LIBRARY_PATH": str(notes.parent)})
+    results = outputs(space, boundary, [*work, "open(x)"], notes, env={"LD_LIBRARY_PATH": "libs"})
     assert [statement for statement, output in results.items() if output == "'done'"] == work
 
 

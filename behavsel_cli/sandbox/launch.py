@@ -20,7 +20,7 @@ _IMPORT_CHILD = "import sys; sys.path[0] = sys.argv[1]; import child; del sys.pa
 _SERVE = _IMPORT_CHILD + "from child.server import main; main(*sys.argv[2:])"
 _LIST_RULES = _IMPORT_CHILD + "from child.confining.policy import *; print(ascii(interpreter_rules()))"
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA")
-_NEEDED_TO_START = ("LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+_NEEDED_TO_START = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 
 
 def interpreter(settings: RunSettings) -> str:
@@ -35,7 +35,11 @@ def interpreter(settings: RunSettings) -> str:
 
 
 def environment(seed: int) -> dict[str, str]:
+    """Never LD_BIND_NOW, which would spare each child some work: Intel's MKL cannot load under it."""
+    folders = filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
+    libraries = os.pathsep.join(map(os.path.abspath, folders))  # A server starts in another folder.
     return {
+        **({"LD_LIBRARY_PATH": libraries} if libraries else {}),
         "PYTHONHASHSEED": str(seed % 2**32),
         "PYTHONUTF8": "1",
         "PATH": os.defpath,

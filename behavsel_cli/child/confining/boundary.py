@@ -89,9 +89,10 @@ class Sandbox(Limits):
             truncation_covered=not use_landlock or abi >= landlock.TRUNCATE_ABI,
         )
         self._server_filter = seccomp.server_filter()
+        self._interpreter_rules = policy.interpreter_rules()
 
     def confine_server(self, home: str, data: list[str]) -> None:
-        rules = [*policy.interpreter_rules(), *policy.task_rules(home, data)]
+        rules = [*self._interpreter_rules, *policy.task_rules(home, data)]
         kernel.take(kernel.prctl(kernel.PR_SET_NO_NEW_PRIVS, 1))
         kernel.drop_capabilities([path for path, _ in rules])
         if self._abi:

@@ -48,8 +48,7 @@ def interpreter_rules() -> list[Rule]:
         os.path.join(sys.base_prefix, "share/zoneinfo"),
         *import_path(),
     ]
-    folders = tuple(path + os.sep for path in paths)
-    paths += [path for path in _shared_libraries(folders) if not os.path.realpath(path).startswith(folders)]
+    paths += _shared_libraries(tuple(path + os.sep for path in paths))
     for folder in filter(holds_packages, import_path()):
         paths += _linked_packages(folder)
     return [(path, READ) for path in dict.fromkeys(paths) if os.path.exists(path)]
@@ -67,20 +66,19 @@ def holds_packages(folder: str) -> bool:
 
 def _shared_libraries(readable: tuple[str, ...]) -> Iterator[str]:
     """One by one, since a folder that the loader searches may be a project or a home too."""
-    folders = [os.path.join(sys.prefix, "lib"), "/etc/alternatives"]
-    folders += os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)
+    folders = [os.path.join(sys.prefix, "lib"), *os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep)]
     for name in _names_in("/etc/ld.so.conf.d"):
         folders += _lines_of(f"/etc/ld.so.conf.d/{name}")
-    for folder in folders:
-        if folder == "/etc/alternatives" or (
-            os.path.isabs(folder) and not (folder + os.sep).startswith(readable)
-        ):
-            paths = [os.path.join(folder, name) for name in _names_in(folder) if _is_library(name)]
-            yield from filter(os.path.isfile, paths)
+    hidden = [it for it in folders if os.path.isabs(it) and not (it + os.sep).startswith(readable)]
+    for folder in ("/etc/alternatives", *hidden):  # The first holds links, which may lead anywhere.
+        paths = [os.path.join(folder, name) for name in _names_in(folder) if _is_library(name)]
+        yield from filter(os.path.isfile, paths)
 
 
 def _is_library(name: str) -> bool:
-    return name.endswith(".so") or (name.partition(".so.")[2][:1].isdigit() or ".so-" in name)
+    """Such as libz.so, libz.so.1 or libblas.so.3-x86_64-linux-gnu."""
+    _, found, rest = name.rpartition(".so")
+    return bool(found) and (not rest or rest[0] == "-" or (rest[0] == "." and rest[1:2].isdigit()))
 
 
 def _linked_packages(folder: str) -> Iterator[str]:
