@@ -16,6 +16,10 @@ DRAFT = "def f(x):\n    return x\n"
 SCRIPT = "n = int(input())\nprint(n * 2)\n"
 MAIN = "def main():\n    n = int(input())\n    print(n * 2)\n\nmain()\n"
 HELPER = "def twice(n):\n    return n * 2\n"
+FUTURE = "from __future__ import annotations\n"
+LIKE_MARKERS = (
+    "def f(x):\n    y = x[END]\n    y = [DONE]\n    return '<s>a</s>b', '<|endoftext|>', '</think>'\n"
+)
 PROMPT = 'import math\n\ndef half(x):\n    return x / 2\n\ndef f(x):\n    """Twice x."""\n'
 BODY = "    y = math.floor(half(x) * 4)\n    if y:\n        return y\n    return 0\n"
 
@@ -70,6 +74,14 @@ def run(source):
         (f"[BEGIN]\n{F}[DONE]\n", F),
         (f"[PYTHON]\n{F}[/PYTHON]", F),
         (f"python\n{F}", F),
+        (f"[BEGIN]\n{DRAFT}[DONE]\nNo, rather:\n[BEGIN]{F.rstrip()}[DONE]", F),
+        (f"Sure! {F}f(2) returns 4.", F),
+        (f"Steps:\n1. Double it,\n   then stop\n\n{F}", F),
+        (fence(F) + "The stub was:" + fence("def f(x):\n    pass\n"), F),
+        (fence(DRAFT + "print(f(int(input())))\n") + "Replace f:" + fence(F), F + "print(f(int(input())))\n"),
+        (fence(F) + fence("def check():\n    assert f(1)\ncheck()\n"), F + "def check():\n    assert f(1)\n"),
+        (fence(HELPER) + fence(FUTURE + F), FUTURE + HELPER + F),
+        (fence(LIKE_MARKERS), LIKE_MARKERS),
         (F + "<|endoftext|>import os", F),
         (F.replace("    ", "\xa0" * 4), F),
         (fence(F.replace("    ", "\xa0 " * 2)), F),

@@ -26,10 +26,15 @@ _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
 _THOUGHTS_END = re.compile(r"""(?<!['"`])</(?:think|thinking|reasoning)>|\[/THINK\]""")
 _THOUGHTS_START = re.compile(r"\s*(?:<(?:think|thinking|reasoning)>|\[THINK\])")
 _END_TOKEN = re.compile(
-    r"""(?<!['"`])(?:<[|\uff5c](?:end|eo|im_end|file_sep)[^<>\n]{0,30}>|</s>|<eos>)(?!['"`])"""
+    r"""(?<!['"`])<[|\uff5c](?:end|eo|im_end|file_sep)[^<>\n]{0,30}>(?!['"`])|(?:</s>|<eos>) *$""",
+    re.MULTILINE,
 )
-_WRAPPERS = r"\[(?:BEGIN|DONE|END|/?PYTHON|/?CODE)\]|</?(?:code|answer|solution)>"
-_WRAPPER = re.compile(rf"^(?:{_WRAPPERS})[ \t]*|(?:{_WRAPPERS})[ \t]*$", re.MULTILINE)
+_WRAPPER = re.compile(
+    r"^(?:\[(?:BEGIN|DONE|END|/?PYTHON|/?CODE)\]|</?(?:code|answer|solution)>)[ \t]*"
+    r"|</(?:code|answer|solution)>(?=\s*\Z)"
+    r"|^[A-Z][\w ,']{0,80}[:!.] +(?=def \w+\(.*: *$)",  # As in "Sure! def f(x):".
+    re.MULTILINE,
+)
 # These leave a reply valid as Python, though it then fails on its first or last line.
 _COMPILING_WRAPPER = re.compile(r"\A\s*(?:\[[A-Z]+\]|python3?)[ \t\r]*\n|\n\[[A-Z]+\]\s*\Z")
 
@@ -38,7 +43,11 @@ _CODE_LINE = re.compile(
     r"|[(\[]?\*?[\w.]+(?:, *\*?[\w.]+)*+,?[)\]]? *(?:[-+*/%|&^]|//|<<|>>|\*\*)?="
 )
 _READS = re.compile(r"\b(?:input\(|stdin\b|open\(0|fileinput\b|os\.read\(0)")
+_SENTENCE = re.compile(
+    r"""[^#'"]*(?:[^\W\d]|[)\]`])\.$|\w+\([^#'"]*\) (?:returns|gives|would|will|should) """
+)
 _THREE_WORDS = re.compile(r"(?=\b([^\W\d]\w*) ([^\W\d]\w*) ([^\W\d]\w*))")
+_MOST_BARE_LINES = 5000  # A longer text is no reply, and searching it would take long.
 _MOST_ENDS_TRIED = 30  # Each costs a parse.
 
 
@@ -82,6 +91,8 @@ def answer_in(reply: str) -> str:
     answer = "\n" * reply.count("\n", 0, end) + reply[end:]
     if _THOUGHTS_START.match(answer):
         return ""  # It was cut off before it answered.
+    if "[BEGIN]" in answer:
+        answer = answer.rstrip().removesuffix("[DONE]")
     return _WRAPPER.sub("", _END_TOKEN.split(answer, maxsplit=1)[0])
 
 
@@ -111,11 +122,18 @@ def fenced_blocks(answer: str) -> list[Block]:
 def bare_blocks(answer: str, fenced: list[Block]) -> list[Block]:
     """The runs of lines that are neither prose nor inside the `fenced` blocks."""
     lines = answer.split("\n")
+    if len(lines) > _MOST_BARE_LINES:
+        return []
     inside = {at for block in fenced for at in range(block.start - 1, block.start + len(block.lines))}
     prose = [at in inside or is_prose(line) for at, line in enumerate(lines)]
     blocks, start = [], 0
     while start < len(lines):
-        if lines[start].strip() and not prose[start]:
+        text = lines[start].strip()
+        # After prose, a line that is neither prose nor code is more of the prose.
+        is_start = (
+            _CODE_LINE.match(text) or keyword.iskeyword(re.split(r"\W", text)[0]) or not any(prose[:start])
+        )
+        if text and is_start and not prose[start]:
             blocks.append(_bare_block(lines, prose, start))
             start += len(blocks[-1].lines)
         else:
@@ -125,6 +143,8 @@ def bare_blocks(answer: str, fenced: list[Block]) -> list[Block]:
 
 def is_prose(line: str) -> bool:
     text = line.strip().replace(_NO_BREAK_SPACE, " ")
+    if _SENTENCE.match(text):
+        return True
     if not text or _CODE_LINE.match(text):
         return False
     before_strings = re.split(r"""[#'"]""", text, maxsplit=1)[0]

@@ -3,6 +3,7 @@
 import ast
 import re
 from functools import cached_property
+from itertools import chain, dropwhile
 
 from behavsel_cli.model.programs import Program
 from behavsel_cli.source.blocks import Block, answer_in, bare_blocks, fenced_blocks, reads_input
@@ -107,7 +108,8 @@ def _definitions(parts: list[_Part]) -> Chosen | None:
     if not chosen:
         return None
     last = next(part for part in reversed(parts) if part in chosen)
-    chosen[last] = set(last.statements)
+    if not (last.acts and any(last.missing & part.defined for part in parts)):  # Else it tries them out.
+        chosen[last] = set(last.statements)
     known = {name for part in parts if part.statements for name in _DEFINED.findall(part.code)}
     for part in parts[parts.index(last) + 1 :]:
         names = _DEFINED.findall(part.code)
@@ -142,18 +144,24 @@ def _supplied(chosen: Chosen, parts: list[_Part]) -> Chosen:
 
 
 def _joined(chosen: Chosen) -> Program:
-    texts: list[str] = []
-    numbers: list[int] = []
+    """A block that rewrites a definition takes its place, so that the lines which use it come after."""
+    placed: dict[int, tuple[int, str]] = {}  # By line of the reply: where it goes, and its text.
+    definitions: dict[str, list[int]] = {}
     for part in sorted(chosen, key=lambda part: part.block.start):
-        lines = part.code.rstrip().split("\n")
-        kept = set(range(1, len(lines) + 1))
-        if len(chosen[part]) < len(part.statements):
-            kept = kept.intersection(line for it in chosen[part] for line in line_range(it))
-        for at in sorted(kept):
-            if texts or lines[at - 1].strip():
-                texts.append(lines[at - 1])
-                numbers.append(part.block.start + at)
-    return Program("\n".join(texts) + "\n", lines=tuple(numbers))
+        start, lines = part.block.start, part.code.rstrip().split("\n")
+        spans = {it: [start + line for line in line_range(it)] for it in chosen[part]}
+        own = {name: spans[it] for it in part.definitions if it in spans for name in bound_names([it])}
+        replaced = [line for name in own for line in definitions.get(name, ()) if line in placed]
+        place = min((placed.pop(line)[0] for line in set(replaced)), default=None)
+        is_whole = len(spans) == len(part.statements)
+        for line in range(start + 1, start + len(lines) + 1) if is_whole else chain(*spans.values()):
+            placed[line] = place or line, lines[line - start - 1]
+        definitions |= own
+    numbers = sorted(placed, key=lambda line: (placed[line][0], line))
+    if len(chosen) > 1:
+        numbers.sort(key=lambda line: not placed[line][1].startswith("from __future__"))
+    numbers = list(dropwhile(lambda line: not placed[line][1].strip(), numbers))
+    return Program("".join(placed[line][1] + "\n" for line in numbers), lines=tuple(numbers))
 
 
 def _acts(statement: ast.stmt) -> bool:
@@ -162,10 +170,12 @@ def _acts(statement: ast.stmt) -> bool:
 
 
 def _is_sketch(statement: ast.stmt) -> bool:
-    """A method without its class, or a function that trails off with `...`."""
+    """A method without its class, or a function that trails off with `...` or is only `pass`."""
     match statement:
         case ast.FunctionDef(args=ast.arguments(args=[ast.arg("self"), *_])):
             return True
         case ast.FunctionDef(body=[*_, ast.Expr(ast.Constant(value))]):
             return value is Ellipsis
+        case ast.FunctionDef(body=[ast.Pass()] | [ast.Expr(ast.Constant()), ast.Pass()]):
+            return True
     return False

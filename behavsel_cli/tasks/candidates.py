@@ -42,7 +42,8 @@ def _program(sample: str | Completion) -> tuple[Program, bool]:
     text = sample if isinstance(sample, str) else sample.prompt + sample.text
     text = text.removeprefix("\N{BYTE ORDER MARK}")
     written = Program(re.sub(r"\r(?!\n)", "\n", text) if "\r" in text else text)
-    if written.code and not is_wrapped(text):
+    runs_on = isinstance(sample, Completion) and "<|endoftext|>" in sample.text  # It may be in a comment.
+    if written.code and not is_wrapped(text) and not runs_on:
         return written, False
     from behavsel_cli.source.completions import mended
     from behavsel_cli.source.replies import program_in

@@ -6,6 +6,7 @@ Each spelling is rewritten as an assert, so that one reader decides what a claim
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from typing import NamedTuple
 
 from behavsel_cli.inputs.reading.suites import SuiteReader
@@ -17,8 +18,8 @@ from behavsel_cli.source.literals import LiteralReader
 _STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
 _ATOM = re.compile(rf"[bru]?{_STRING}|[-+]?\d[\d_]*(?:\.\d+)?(?:[eE][-+]?\d+)?(?!\w)|-?[A-Za-z_]\w*")
 _BRACKET = re.compile(rf"{_STRING}|([(\[{{])|([)\]}}])")
-_LONGEST_VALUE = 20_000  # Characters searched for a closing bracket.
-_MOST_EXAMPLES = 1000  # Of each spelling.
+_LONGEST_VALUE = 10_000  # Characters searched for a closing bracket.
+_MOST_EXAMPLES = 500  # Places tried for each spelling.
 
 _ARROW = r"[=-]{1,2}>|[\u2190-\u21ff\u2794-\u27bf\u27f0-\u27ff]"
 _VERB = (
@@ -74,9 +75,7 @@ def worked_examples(text: str, place: str, entry: str, parameters: Sequence[str]
         _calls(text, name),
         _inputs_and_outputs(text, name, parameters),
     )
-    found = sorted(
-        it for spelling in spellings for it, _ in zip(spelling, range(_MOST_EXAMPLES), strict=False)
-    )
+    found = sorted(chain(*spellings))
     reader, any_order = SuiteReader(entry, trusted=False), bool(_ANY_ORDER.search(text))
     cases: dict[str, Case] = {}
     for item in found:
@@ -104,7 +103,7 @@ def _as_meant(claim: Expectation, item: _Found, any_order: bool) -> Expectation:
 
 def _doctests(text: str) -> Iterator[_Found]:
     shows_answers = any(test["shown"] for test in _DOCTEST.finditer(text))
-    for test in _DOCTEST.finditer(text):
+    for test in islice(_DOCTEST.finditer(text), _MOST_EXAMPLES):
         code = re.sub(r"\n[ \t]*\.\.\. ", "\n", test["code"]).strip()
         shown = [line.strip() for line in test["shown"].split("\n")[1:]]
         expression = f"({code}\n)"
@@ -127,13 +126,13 @@ def _doctests(text: str) -> Iterator[_Found]:
 
 
 def _asserts(text: str) -> Iterator[_Found]:
-    for line in _ASSERT.finditer(text):
+    for line in islice(_ASSERT.finditer(text), _MOST_EXAMPLES):
         yield _Found(line.start(1), text[line.start(1) : _end_of_line(text, line.start(1))].rstrip("` "))
 
 
 def _calls(text: str, name: str) -> Iterator[_Found]:
     """`f(1) ==> 2`, `f(1) should return 2` and the like."""
-    for opening in re.finditer(rf"\b{re.escape(name)} ?(?=\()", text):
+    for opening in islice(re.finditer(rf"\b{re.escape(name)} ?(?=\()", text), _MOST_EXAMPLES):
         end = _end_of_brackets(text, opening.end())
         if end is None or _PART_OF_A_FORMULA.search(text, max(opening.start() - 10, 0), opening.start()):
             continue
@@ -153,7 +152,7 @@ def _answer_after(text: str, end: int) -> str | None:
 
 def _inputs_and_outputs(text: str, name: str, parameters: Sequence[str]) -> Iterator[_Found]:
     """`Input: a = 1, b = 2` with `Output: 3`, and `For a = 1 the output should be 3`."""
-    for opening in _INPUT.finditer(text):
+    for opening in islice(_INPUT.finditer(text), _MOST_EXAMPLES):
         at, names, values = opening.end(), [], []
         while True:
             label = _NAME.match(text, at)
