@@ -19,6 +19,8 @@ _SYSTEM = """
 /usr/share/zoneinfo /usr/share/fonts /usr/share/locale /usr/share/matplotlib
 /dev/random /dev/urandom /sys/devices/system/cpu /proc/cpuinfo /proc/meminfo /proc/stat
 """
+# conda spreads a package over these. Its `etc` may hold the user's variables.
+_OF_CONDA = ("bin", "fonts", "include", "share")
 # Libraries size their pools by these. Many test that one exists, and then fail if they cannot read it.
 _GROUP_LIMITS = "cpu.max cpu.cfs_quota_us cpu.cfs_period_us memory.max memory.limit_in_bytes"
 # Not all of the folder: its `net` and `mounts` tell of other processes and of the user's files.
@@ -48,6 +50,8 @@ def interpreter_rules() -> list[Rule]:
         os.path.join(sys.base_prefix, "share/zoneinfo"),
         *import_path(),
     ]
+    if os.path.isdir(os.path.join(sys.base_prefix, "conda-meta")):
+        paths += [os.path.join(sys.base_prefix, name) for name in _OF_CONDA]
     paths += _shared_libraries(tuple(path + os.sep for path in paths))
     for folder in filter(holds_packages, import_path()):
         paths += _linked_packages(folder)
