@@ -248,6 +248,14 @@ def test_nodes_are_built_from_lists_and_turned_back(space):
     assert space.signatures(folder) == {0: ["[0, 2, 3]", "[5]"]}
 
 
+def test_only_a_test_that_passes_lists_gets_lists_back(space):
+    source = (
+        "class Solution:\n    def f(self, head: ListNode) -> ListNode:\n        return head and head.next\n"
+    )
+    tests = "def check(f):\n    assert f(None) is None\n    assert f([1, 2]) == [2]\n"
+    space.run("select", space.candidates(source), "--entry", "f", "--tests", space.write("t.py", tests))
+
+
 def test_misleading_messages_name_the_real_cause(space):
     folder = space.candidates("import absent\n" + F)
     assert "absent" in space.run("cluster", folder, "--extra", 5, code=2).stderr

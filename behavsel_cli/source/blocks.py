@@ -35,8 +35,6 @@ _WRAPPER = re.compile(
     r"|^[A-Z][\w ,']{0,80}[:!.] +(?=def \w+\(.*: *$)",  # As in "Sure! def f(x):".
     re.MULTILINE,
 )
-# These leave a reply valid as Python, though it then fails on its first or last line.
-_COMPILING_WRAPPER = re.compile(r"\A\s*(?:\[[A-Z]+\]|python3?)[ \t\r]*\n|\n\[[A-Z]+\]\s*\Z")
 
 _CODE_LINE = re.compile(
     r"""[#@)\]}'"]|[\w.]+[(\[]|\w+\.\w|\w+ *: *[\w.\[\], |]+=|print\b"""
@@ -78,10 +76,6 @@ class Block:
     @property
     def starts_as_code(self) -> bool:
         return bool(_STARTS_AS_CODE.match(self.code))
-
-
-def is_wrapped(source: str) -> bool:
-    return bool(_COMPILING_WRAPPER.match(source[:100]) or _COMPILING_WRAPPER.search(source[-20:], 1))
 
 
 def answer_in(reply: str) -> str:

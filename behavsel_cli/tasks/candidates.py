@@ -11,12 +11,14 @@ from behavsel_cli.errors import UsageError
 from behavsel_cli.inputs.reading.folders import file_identities, list_folder, listed, natural_key
 from behavsel_cli.inputs.reading.text import FileError, read_source
 from behavsel_cli.model.programs import Candidate, Completion, Program
-from behavsel_cli.source.blocks import is_wrapped
 
 __all__ = ["DEFAULT_GLOB", "candidates_from_sources", "load_candidate", "load_candidates", "natural_key"]
 
 DEFAULT_GLOB = "solution_*.py"
 _USUAL_PREFIX = "solution_"
+# `[BEGIN]`, `[DONE]` or a fence's label leaves a reply valid as Python, though it then fails on that line.
+_FIRST_MARK = re.compile(r"\s*(?:\[[A-Z]+\]|python3?)[ \t\r]*\n")
+_LAST_MARK = re.compile(r"\n\[[A-Z]+\]\s*\Z")
 
 
 class _Pool:
@@ -43,7 +45,7 @@ def _program(sample: str | Completion) -> tuple[Program, bool]:
     text = text.removeprefix("\N{BYTE ORDER MARK}")
     written = Program(re.sub(r"\r(?!\n)", "\n", text) if "\r" in text else text)
     runs_on = isinstance(sample, Completion) and "<|endoftext|>" in sample.text  # It may be in a comment.
-    if written.code and not is_wrapped(text) and not runs_on:
+    if written.code and not (runs_on or _FIRST_MARK.match(text) or _LAST_MARK.search(text[-20:])):
         return written, False
     from behavsel_cli.source.completions import mended
     from behavsel_cli.source.replies import program_in

@@ -21,10 +21,10 @@ _ADAPTER_MODULE = "_behavsel_nodes"
 _NAMED_CANDIDATES = 3
 
 
-def lend(task: Task) -> Task:
+def lend(task: Task, called_by_python: bool = False) -> Task:
     """Doing it twice changes nothing."""
     everyone = [*task.candidates, task.reference] if task.reference else task.candidates
-    adapter = _adapter(everyone, task.harness.entry)
+    adapter = _adapter(everyone, task.harness.entry, called_by_python)
 
     @cache
     def changed(program: Program) -> tuple[Program, tuple[str, ...]]:
@@ -68,7 +68,7 @@ def with_imports(program: Program, prelude: str) -> tuple[Program, tuple[str, ..
     return replace(program, source="\n".join(lines), lines=tuple(numbers)), tuple(names)
 
 
-def _adapter(candidates: Sequence[Candidate], entry: str | None) -> str:
+def _adapter(candidates: Sequence[Candidate], entry: str | None, called_by_python: bool) -> str:
     """Most candidates' annotations serve for all, so one that has none is called in the same way."""
     votes: Counter[object] = Counter()
     for program in dict.fromkeys(
@@ -77,7 +77,8 @@ def _adapter(candidates: Sequence[Candidate], entry: str | None) -> str:
         function = definitions_of(program).functions.get(entry or "")
         if function and isinstance(function.node, FunctionNode):
             parameters, result = node_shapes(function.node, function.signature.parameters)
-            if result or any(parameters):
+            # Python can take nodes back, so only its passing lists for nodes shows that it wants lists.
+            if any(parameters) or (result and not called_by_python):
                 votes[f"{entry!r}, {parameters!r}, {result!r}"] += 1
     if not votes:
         return ""

@@ -15,7 +15,6 @@ from behavsel_cli.model.cases import Case, Origin
 from behavsel_cli.model.limits import LARGEST_STATEMENT, MEGABYTE
 from behavsel_cli.model.programs import Candidate
 from behavsel_cli.model.values import Effects, counted
-from behavsel_cli.source.blocks import reads_input
 from behavsel_cli.source.definitions import definitions_of
 from behavsel_cli.tasks.entry import fit_inputs, parameter_names
 from behavsel_cli.tasks.options import Sources
@@ -79,6 +78,8 @@ class Statement:
             return True
         if given or task.harness.entry or self._sources.examples or self._sources.guesses:
             return False
+        from behavsel_cli.source.blocks import reads_input
+
         sources = [program.source for program in task.programs if program.code]
         return 2 * sum(map(reads_input, sources)) >= len(sources)
 

@@ -62,10 +62,10 @@ class _Builder:
         self.given_nodes = self.named_by_value = False
 
     def argument(self, value: Any, shape: Any) -> Any:
-        if shape is None or value is None:
+        if shape is None:
             return value
         kind, depth = shape
-        if hasattr(value, "val"):
+        if value is None or hasattr(value, "val"):  # From a test that builds its own, and expects nodes back.
             self.given_nodes = True
             return value
         if not isinstance(value, (list, tuple)):  # A node of an earlier argument, named by its value.
