@@ -87,7 +87,9 @@ def load_task(target: Target, sources: Sources) -> Task:
     if task.reference is None and sources.reference is not None:
         task = replace(task, reference=_reference(sources.reference, _hidden(task.candidates, sources)))
     if not task.harness.own_source:
-        return lend(_with_cases(task, sources, beside=None if task is target else task.folder))
+        return lend(
+            _with_cases(task, sources, beside=None if task is target else task.folder), sources.has_python
+        )
     if sources.inputs or sources.examples or sources.guesses or sources.stdin:
         raise UsageError(
             "--driver supplies the inputs: leave out --inputs, --examples, --guesses and --stdin."
