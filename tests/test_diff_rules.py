@@ -221,3 +221,15 @@ def test_tests_must_pass_and_their_calls_are_varied(behavsel):
     differing = rows(behavsel, reference, failing, passing, reference + " + 0", tests=tests)
     assert [it["kind"] for it in differing] == ["error", "value", None]
     assert differing[1]["input"] == "f([1, 1])"
+
+
+def test_a_number_that_one_seed_makes_the_length_is_varied(behavsel):
+    reference, every = "def f(xs, k): return sorted(xs)[:k]", "def f(xs, k): return sorted(xs)"
+    [row] = rows(behavsel, reference, every, inputs=[([3, 1, 2], 3)])
+    assert (row["verdict"], row["unusual"]) == ("differs", True)
+
+
+def test_a_reference_that_is_slow_to_start_needs_no_seed(behavsel):
+    reference = "import time\nT = []\ndef f(n):\n    T or T.append(time.sleep(0.08))\n    return n"
+    [row] = rows(behavsel, reference, "def f(n): return abs(n)", extra=60)
+    assert row["input"] == "f(-1)"

@@ -26,7 +26,7 @@ _FIRST_PORTION = 4  # Slow cases go in portions that double, so that the first d
 _HEAVY_SECONDS = 0.3  # A generated input that takes the reference longer is dropped for all.
 _MOST_HEAVY = 3  # They come simplest first, so after this many the rest would be too.
 _MOST_CONFIRMATIONS = 4  # If none of these differs on its own, earlier calls are the cause.
-_FRESH_STARTS = 10  # Of each step's generated cases. A fault that state hides is rarely a narrow one.
+_FRESH_STARTS, _SLOW_STARTS = 10, 3  # In each step. A fault that state hides is rarely a narrow one.
 _QUICK_SECONDS = 0.01  # A program that starts this quickly gets a fresh process for every case of the user's.
 
 
@@ -204,9 +204,12 @@ class Comparison:
         """Earlier calls can hide a fault, and some faults show only when a call is repeated."""
         programs = (subject.program, self.reference.candidate.program)
         needed = [case for case in cases if subject.needs(case) and case.identity in subject.compared]
-        chosen = spread(needed, _FRESH_STARTS)
+        generated = [case for case in needed if case.generated]
+        own = [case for case in needed if not case.generated]
         if max(map(self._runner.slowest, programs)) < _QUICK_SECONDS:
-            chosen = [case for case in needed if not case.generated or case in chosen]
+            chosen = own + spread(generated, _FRESH_STARTS)
+        else:
+            chosen = spread(own, _FRESH_STARTS) + spread(generated, _SLOW_STARTS)
         for portion in _portions(chosen):
             runs = [[case, case] for case in portion if subject.needs(case)]
             found = [each[0] for each in self.replayer.differences(subject.program, runs) if each]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from difflib import SequenceMatcher
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
 
 from behavsel_cli.harnesses.base import Harness, Trace
@@ -39,13 +40,19 @@ class Coverage:
         self._reaching: defaultdict[tuple[Program, str], list[Case]] = defaultdict(list)
         self._native: set[str] = set()  # The reference's branches that cases within the task take.
         self._near_change: list[Case] = []
+        self._traced: set[Program] = set()
+        self._too_heavy: set[Program] = set()  # Candidates that would only keep the search from going on.
 
     def follow(self, cases: Sequence[Case], candidates: Sequence[Program]) -> list[Route]:
         most = 0 if self._harness.process_per_call else _MOST_CANDIDATES
-        programs = [self._reference, *map(self._marked, candidates[:most])]
+        traceable = (it for it in map(self._marked, candidates) if it not in self._too_heavy)
+        programs = [self._reference, *islice(traceable, most)]
         traces = [list(map(_with_failure, it)) for it in self._harness.trace(self._runner, programs, cases)]
         for program, trace in zip(programs, traces, strict=True):
             self._record(program, cases, trace)
+            if trace and program not in self._traced and all(it.kind in _HEAVY for it, _ in trace):
+                self._too_heavy.add(program)
+            self._traced.add(program)
         return [
             Route(
                 tuple(branches for _, branches in calls),

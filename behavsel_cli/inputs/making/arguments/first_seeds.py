@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from behavsel_cli.inputs.making.arguments.annotations import draw_values
 from behavsel_cli.model.calls import Arguments
 from behavsel_cli.model.cases import Case, generated_case
-from behavsel_cli.model.outcomes import Row
+from behavsel_cli.model.outcomes import Kind, Row
 from behavsel_cli.source.parameters import Parameter
 
 _TEXTS = ("Hello big world", "ab12Ba")
@@ -61,7 +61,9 @@ def first_seeds(
         return (returned + responsive) * (1 + sum(it.suggested for it in trials[position]) / 2)
 
     best = max(range(len(trials)), key=merit)
-    return seeds[best] if merit(best) else []
+    # Programs that are slow to start say nothing against the likeliest types.
+    slow = any(outcome.kind is Kind.UNKNOWN for row in rows for outcome in row)
+    return seeds[best] if merit(best) or slow else []
 
 
 def type_choices(parameter: Parameter, rng: Random) -> list[Choice]:

@@ -48,7 +48,7 @@ class Scope:
     """The text of `witnesses` says what the task is. They are the reference, or else the candidates."""
 
     def __init__(self, traits: SeedTraits, seeds: int, witnesses: Sequence[Program]) -> None:
-        self._traits = traits
+        self._traits, self._few_seeds = traits, seeds < _ENOUGH_SEEDS
         self._declared: set[Trait] = set()
         texts = [program.source for program in spread(witnesses, _MOST_WITNESSES)]
 
@@ -56,7 +56,7 @@ class Scope:
             return sum(bool(pattern.search(text)) for text in texts) > _SAID_BY * len(texts)
 
         self.with_floats = said(_HANDLES_FLOATS)
-        self._allowed = _EDGE_CASES | (_UNLESS_SHOWN if seeds < _ENOUGH_SEEDS else set())
+        self._allowed = _EDGE_CASES | (_UNLESS_SHOWN if self._few_seeds else set())
         if seeds == 1:
             self._allowed |= _UNLESS_SHOWN_TWICE
         if said(_HANDLES_SIGN):
@@ -69,6 +69,8 @@ class Scope:
     def widen(self, declared: Sequence[Sequence[Any]]) -> None:
         """Allows what is merely unlike the seeds, and the types of `declared`: values for each argument."""
         self._allowed |= (_UNLESS_SHOWN | _UNLESS_SHOWN_TWICE) - self._ruled_out
+        if self._few_seeds:
+            self._allowed.add(Departure.NOT_LENGTH)  # As in `top([3, 1, 2], 3)`, where it is chance.
         for position, values in enumerate(declared):
             for value in values:
                 traits = self._traits.traits((*[...] * position, value))
