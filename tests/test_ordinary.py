@@ -157,14 +157,16 @@ def test_a_stop_is_named_as_ours_with_the_way_out(space, boundary):
         f"open({str(private)!r})",
         "open('private')",
         "bytes(3 << 30)",
+        "import time; [open(str(n), 'w').close() for n in range(9000)]; time.sleep(1)",
         "raise PermissionError('its own')",
     ]
     folder = space.candidates(*(f"def f(x): {body}" for body in bodies), inputs="[0]")
     said = " ".join(space.run("cluster", folder, "--isolation", boundary, code=None).stderr.split())
-    assert re.search(r"stopped 3 of 7 candidates, which may be right: processes[^.]*--isolation none", said)
-    assert re.search(r"stopped 1 of 7 [^.]*--data FOLDER", said)
-    assert re.search(r"stopped 1 of 7 [^.]*--memory", said)
-    assert "`private` in 1 of 7" in said
+    assert re.search(r"stopped 3 of 8 candidates, which may be right: processes[^.]*--isolation none", said)
+    assert re.search(r"stopped 1 of 8 [^.]*--data FOLDER", said)
+    assert re.search(r"stopped 1 of 8 [^.]*--memory", said)
+    assert "256 MiB of files" in said
+    assert "`private` in 1 of 8" in said
 
 
 @every_boundary

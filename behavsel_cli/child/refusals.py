@@ -18,8 +18,7 @@ _FILES = (
 _CALLS = f"processes, the network, `flock` and changes of owner or mode are refused; {_TRUST}"
 _MEMORY = "the cap on memory was reached; raise --memory"
 _DESCRIPTORS = f"at most {MOST_DESCRIPTORS} files may be open at once"
-_FIXED = "that is its limit"  # Of files and threads, which the watchdog ends a program for.
-REASONS = (_FILES, _CALLS, _MEMORY, _DESCRIPTORS, _FIXED)
+REASONS = (_FILES, _CALLS, _MEMORY, _DESCRIPTORS)
 _LONGEST_CHAIN = 20
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from behavsel_cli.child.protocol import STOPPED
+from behavsel_cli.child.protocol import DISK_QUOTA, MOST_THREADS, STOPPED
 from behavsel_cli.child.refusals import REASONS
 from behavsel_cli.errors import install_command
 from behavsel_cli.model.outcomes import Outcome
@@ -12,6 +12,11 @@ from behavsel_cli.report.packages import MISSING_MODULE
 
 _MISSING_NAME = re.compile(r"name '(\w+)' is not defined")
 _MISSING_FILE = re.compile(r"No such file or directory: '([^'\n]{1,200})'$", re.MULTILINE)
+# What a stopped program's message says, and what is said of all such programs.
+_STOPS = {
+    **{reason: reason for reason in REASONS},
+    "that is its limit": f"it allows {DISK_QUOTA >> 20} MiB of files and {MOST_THREADS} threads",
+}
 _IN_DEMOS = {"PIL", "matplotlib", "numpy", "pandas", "skimage", "sklearn"}
 
 
@@ -21,8 +26,8 @@ def shared_trouble(rows: Iterable[tuple[Sequence[Outcome], int]]) -> Iterator[st
         ("\n".join({it.failure.message for it in set(row) if it.failure}), size) for row, size in rows
     ]
     total = sum(size for _, size in messages)
-    for reason in REASONS:
-        if stopped := sum(size for text, size in messages if f"{STOPPED}: {reason}" in text):
+    for mark, reason in _STOPS.items():
+        if stopped := sum(size for text, size in messages if f"{STOPPED}: {mark}" in text):
             yield f"The sandbox stopped {stopped} of {total} candidates, which may be right: {reason}."
     for pattern, advice in (
         (_MISSING_FILE, "The sandbox hides your files: give --data FOLDER, and open FOLDER/NAME."),
