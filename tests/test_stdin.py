@@ -1,4 +1,7 @@
+import json
 import sys
+
+import pytest
 
 SUMS = [
     "input()\nprint(sum(map(int, input().split())))",
@@ -45,10 +48,34 @@ def test_a_folder_of_in_and_out_files_serves_as_inputs(space):
     )
 
 
-def test_inner_spacing_line_breaks_and_long_outputs_count(space):
-    prints = ["'1 2'", "'1  2'", "'1\\n2'", "'01 2'", "*range(10**5)", "*range(10**5 - 1), 0"]
-    folder = space.candidates(*(f"print({it})" for it in prints), inputs='[{stdin: ""}]')
-    assert len(space.clusters(folder, "--stdin")) == len(prints)
+@pytest.mark.parametrize(
+    ("expected", "right", "wrong"),
+    [
+        ("Yes", ["YES", "yes"], ["No", "Yes."]),
+        ("Alice", ["Alice "], ["ALICE"]),
+        ("4\n8\n14", ["4 8 14", "4  8\n\n14"], ["4 8", "4 814", "04 8 14"]),
+        ("0.666667", ["0.6666666666666666"], ["0.66667"]),
+        ("1000000000", ["1000000000.0"], ["1000000000.5", "1000000001"]),
+        ("500000001500000001", ["500000001500000001"], ["5.000000015e+17"]),
+    ],
+)
+def test_output_is_judged_by_tokens(space, expected, right, wrong):
+    inputs = json.dumps([{"stdin": "", "expect": expected}])
+    folder = space.candidates(*(f"print({it!r})" for it in right + wrong), inputs=inputs)
+    clusters = space.json("cluster", folder)["clusters"]
+    passing = sorted(index for it in clusters if it["passes_examples"] for index in it["members"])
+    assert passing == list(range(len(right)))
+
+
+def test_strict_sameness_compares_the_text(space):
+    folder = space.candidates(*(f"print({it!r})" for it in ("1 No", "1\nNo", "1 NO")), inputs='[{stdin: ""}]')
+    assert space.clusters(folder) == [[0, 1, 2]]
+    assert len(space.clusters(folder, "--same", "strict")) == 3
+
+
+def test_the_end_of_a_long_output_counts(space):
+    folder = space.candidates("print(*range(10**5))", "print(*range(10**5 - 1), 0)", inputs='[{stdin: ""}]')
+    assert space.clusters(folder) == [[0], [1]]
 
 
 def test_generated_input_keeps_its_counts_true(space):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from behavsel_cli.inputs.making.maker import Complexity, Maker
+from behavsel_cli.inputs.making.maker import Axis, Complexity, Maker
 from behavsel_cli.model.calls import Call
 from behavsel_cli.model.cases import Case, generated_case
 
@@ -94,27 +94,30 @@ class ValidatedMaker(Maker):
     def _editor(self) -> Maker:
         return self._make_editor()
 
-    def _valid(self, cases: list[Case]) -> list[Case]:
+    def allowed(self, cases: list[Case]) -> list[Case]:
         return [replace(case, strangeness=0) for case in self._allowed(cases)]
 
     def make(self, count: int, parents: Sequence[Case] = ()) -> list[Case]:
         made: list[Case] = []
         for attempt in range(_ROUNDS):
             if len(made) < count:
-                made += self._valid(self._maker.make(count << attempt, parents))
+                made += self.allowed(self._maker.make(count << attempt, parents))
         return made[:count]
 
     def largest(self, count: int) -> list[Case]:
-        return self._valid(self._maker.largest(count))
+        return self.allowed(self._maker.largest(count))
+
+    def axes(self, item: Case) -> list[Axis]:
+        return self._editor.axes(item)
 
     def widen(self) -> None:
         self._maker.widen()
 
     def simpler(self, item: Case) -> Iterator[Case]:
         edited = self._editor.simpler(replace(item, strangeness=_ANY_STRANGENESS))
-        yield from self._valid(list(islice(edited, _VALIDATED_AT_ONCE)))
+        yield from self.allowed(list(islice(edited, _VALIDATED_AT_ONCE)))
         if self._editor is not self._maker:
-            yield from self._valid(list(self._maker.simpler(item)))
+            yield from self.allowed(list(self._maker.simpler(item)))
 
     def complexity(self, item: Case) -> Complexity:
         return self._maker.complexity(item)

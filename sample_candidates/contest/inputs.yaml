@@ -1,0 +1,2 @@
+- {stdin: "5\n2 -3 4 -1 2\n", expect: 5}
+- {stdin: "3\n-2 7 -4\n", expect: 7}
