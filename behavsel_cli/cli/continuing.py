@@ -13,6 +13,7 @@ from behavsel_cli.cli.reports import session
 from behavsel_cli.features.select import saved
 from behavsel_cli.features.select.records import Selection
 from behavsel_cli.features.select.result import ClusterResult
+from behavsel_cli.features.select.several import several_answers
 from behavsel_cli.features.select.text import misread_inputs
 from behavsel_cli.model.values import counted
 from behavsel_cli.report.hints import shared_trouble
@@ -72,7 +73,11 @@ def run_folder(context: typer.Context, folder: Path | None, task: Values, runnin
             if not memo.missed
             else "Ran the candidates again."
         )
-    for hint in (*shared_trouble(selection.results.counted_rows()), *misread_inputs(selection)):
+    for hint in (
+        *shared_trouble(selection.results.counted_rows()),
+        *misread_inputs(selection),
+        *several_answers(selection),
+    ):
         notify(hint)
     if context.info_name != "show":
         _save(context, folder, memo, selection)
