@@ -22,6 +22,7 @@ from measure import BEHAVSEL
 BLOBS = Path(__file__).resolve().parent.parent / "sample_candidates" / "blobs"
 ALLOWANCE = 1.2
 IMAGE = "import numpy as np\nimage = np.zeros(({side}, {side}), 'uint8')\nimage[-1, -1] = {shade}\nimage\n"
+NOISE = "import numpy as np\nnp.random.default_rng({seed}).integers(256, size=(2056, 2056), dtype='uint8')\n"
 
 
 def measure(words: list[str | Path], folder: Path) -> tuple[float, float, bytes]:
@@ -45,8 +46,8 @@ def compare(name: str, sources: list[str], repeats: int, cores: int) -> None:
         folder = Path(temporary)
         shutil.copytree(BLOBS / "data", folder / "data")
         scripts = [folder / f"solution_{number}.py" for number in range(len(sources))]
-        for number, (script, source) in enumerate(zip(scripts, sources, strict=True)):
-            script.write_text(f"copy = {number}\n{source}")  # Equal texts would run only once.
+        for script, source in zip(scripts, sources, strict=True):
+            script.write_text(source)
         plain, ours = [], []
         for _ in range(repeats):
             plain.append(sum(measure([sys.executable, script], folder)[0] for script in scripts))
@@ -75,6 +76,7 @@ def main() -> None:
     for side in (650, 2056):
         images = [IMAGE.format(side=side, shade=number % 5) for number in range(9)]
         compare(f"9 images of {side} x {side}", images, repeats, cores)
+    compare("9 images of noise, 2056 x 2056", [NOISE.format(seed=it % 5) for it in range(9)], repeats, cores)
 
 
 if __name__ == "__main__":

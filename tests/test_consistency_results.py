@@ -49,6 +49,13 @@ def test_tables_in_another_order_agree_only_if_order_is_ignored(space):
     assert places(space, *sources, options=["--unordered"]) == [0, 0, 0, 1, 2, 3, 3]
 
 
+def test_large_images_are_compared_pixel_by_pixel_however_they_travel(space):
+    pytest.importorskip("numpy")
+    mask = "import numpy as np\na = np.zeros((300, 400), 'uint8')\na[-1, 7] = 1\n"
+    forms = ["a", "a > 0", "a * (1 + 1e-13)", "a.T.copy().T", "a.tolist()", "a[-1, 8] = 1\na", "a.reshape(400, 300)"]
+    assert places(space, *(mask + form for form in forms)) == [0, 0, 0, 0, 0, 1, 2]
+
+
 RESULTS = {
     "import json\nprint(json.dumps({'n': 1, 'ok': True}, indent=2))": "{'n': 1, 'ok': True}",
     "import json, sys\nprint(0)\njson.dump({'n': [2]}, sys.stdout, indent=2)": "{'n': [2]}",

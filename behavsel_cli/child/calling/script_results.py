@@ -14,6 +14,7 @@ from importlib import import_module
 from ..encoding.encode import Described, encode
 from ..encoding.objects import is_a, packed
 from ..protocol import IMAGE_DIGEST, TABLE_DIGEST
+from .script_images import deflated
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -189,6 +190,8 @@ def encode_result(value: Any) -> str:
     if is_a(kind, "numpy", "ndarray") and value.ndim in (2, 3):
         if value.shape[2:] == (4,) and value.dtype.char == "B" and (value[..., 3] == _OPAQUE).all():
             value = value[..., :3]
+        if description := deflated(value):
+            value = Described(description)
         return encode(value, IMAGE_DIGEST)
     if is_a(kind, "pandas", "Series") and not _has_plain_index(value):
         return encode(_plain_table(value.to_frame()), TABLE_DIGEST)

@@ -83,7 +83,11 @@ def compare_runs(
     sameness: Sameness,
     isolation: Isolation,
 ) -> Consistency:
-    forms = {script: comparable(outcome, sameness) for script, outcome in outcomes.items()}
+    shared: dict[tuple[int, int], Outcome] = {}  # Equal images are one object, and are compared once.
+    forms = {
+        script: shared.setdefault((id(it.value), id(it.failure)), comparable(it, sameness))
+        for script, it in outcomes.items()
+    }
     finals = [forms[run.scripts[-1]] for run in runs]
     numbering, sameness = Answers(), with_scale(sameness, ([final] for final in finals))
     # The finals are numbered alone: closeness is not transitive, so earlier steps could move their borders.

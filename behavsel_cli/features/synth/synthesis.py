@@ -1,7 +1,7 @@
 """Fills a sketch's holes: asks the oracle, and runs the search."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -32,23 +32,13 @@ from behavsel_cli.tasks.reference import Reference
 
 Notify = Callable[[str], None]
 OpenRunner = Callable[[], AbstractContextManager[Runner]]
-__all__ = ["fill_sketch", "load_problem", "synthesise"]
-
-
-def synthesise(
-    problem: Problem, options: SynthOptions, _: object, runner: Runner, notify: Notify
-) -> Synthesis:
-    return _search(problem, options, lambda: nullcontext(runner), notify).record
 
 
 def fill_sketch(
     sketch: Path | str, options: SynthOptions, open_runner: OpenRunner, notify: Notify
 ) -> SynthResult:
     """It opens the runner itself: when time runs out, servers are left in mid-call and must be closed."""
-    return _search(load_problem(sketch, options, notify), options, open_runner, notify)
-
-
-def _search(problem: Problem, options: SynthOptions, open_runner: OpenRunner, notify: Notify) -> SynthResult:
+    problem = load_problem(sketch, options, notify)
     if options.spec is not None and not problem.domains:
         raise UsageError("--spec looks over a domain. Give --domain x=-10..10 for each argument.")
     if options.spec is not None or options.engine == Engine.Z3:
