@@ -27,10 +27,11 @@ def test_a_printed_table_is_that_table(space):
         TABLE + "m = df.groupby('g').v.mean()\nprint(f'Means:\\n{m}')\nm[:] = 0",
         TABLE + "print('rows:', len(df))\ndf.groupby('g').mean().to_csv('out.csv')",
         TABLE + "p = 'means.csv'\ndf.groupby('g').sum().to_csv(p)\nprint(f'Saved to {p}')",
+        TABLE + "print(df.groupby('g', as_index=False).sum().to_string(index=False))",
         long.format(1, "a"),
         long.format(2, "a"),
         long.format(2, "a.tolist()"),
-    ) == [0, 1, 2, 0, 0, 0, 0, 1, 3, 4, 4]
+    ) == [0, 1, 2, 0, 0, 0, 0, 1, 1, 3, 4, 4]
 
 
 def test_tables_in_another_order_agree_only_if_order_is_ignored(space):
@@ -52,7 +53,15 @@ def test_tables_in_another_order_agree_only_if_order_is_ignored(space):
 def test_large_images_are_compared_pixel_by_pixel_however_they_travel(space):
     pytest.importorskip("numpy")
     mask = "import numpy as np\na = np.zeros((300, 400), 'uint8')\na[-1, 7] = 1\n"
-    forms = ["a", "a > 0", "a * (1 + 1e-13)", "a.T.copy().T", "a.tolist()", "a[-1, 8] = 1\na", "a.reshape(400, 300)"]
+    forms = [
+        "a",
+        "a > 0",
+        "a * (1 + 1e-13)",
+        "a.T.copy().T",
+        "a.tolist()",
+        "a[-1, 8] = 1\na",
+        "a.reshape(400, 300)",
+    ]
     assert places(space, *(mask + form for form in forms)) == [0, 0, 0, 0, 0, 1, 2]
 
 
@@ -76,6 +85,8 @@ RESULTS = {
     "print(0.2)\nprint('significant' if 0.2 < 0.05 else 'chance')": "'chance'",
     "def main(p):\n    print(p)\n    if p < 1: return print('low')\n    print('high')\nmain(2)": "'high'",
     "states = ['done', 'open']\nprint(2)\nprint(min(states))": "'done'",
+    "print(46)\nn = 9\nprint(f'All done: {n} rows')": "[46, 'All done: 9 rows']",
+    "for n in 'ab':\n    print('reading', n)\nopen('n.txt', 'w').write('5')": "5",
     "print('Done.')": "error:NoResult",
     "open('counts.json', 'w').write('[5, 6]')": "[5, 6]",
     "print(46)\nwith open('notes.txt', 'w') as f: print(1, file=f)": "46",

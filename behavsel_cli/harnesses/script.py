@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from behavsel_cli.child.calling.script_images import DEFLATED, ITEM_CODES, LARGEST_IMAGE
-from behavsel_cli.model.values import Array, Record, Unreadable
 from behavsel_cli.harnesses.base import Harness
 from behavsel_cli.model.calls import Call
 from behavsel_cli.model.cases import Case
 from behavsel_cli.model.outcomes import Outcome
 from behavsel_cli.model.programs import Program
+from behavsel_cli.model.values import Array, Record, Unreadable
 from behavsel_cli.sandbox.runner import Runner
 
 
@@ -46,7 +46,9 @@ class ScriptHarness(Harness):
         inflated = cache(_inflated)  # Equal images share their pixels.
         for at, outcome in enumerate(outcomes):
             match outcome.value:
-                case Record(name, [[int(), *_] as shape, str(dtype), str(code), str(text)]) if name == DEFLATED:
+                case Record(name, [[int(), *_] as shape, str(dtype), str(code), str(text)]) if (
+                    name == DEFLATED
+                ):
                     if all(type(size) is int and size > 0 for size in shape):
                         outcomes[at] = replace(outcome, value=inflated(tuple(shape), dtype, code, text))
         return outcomes

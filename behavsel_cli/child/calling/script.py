@@ -10,22 +10,14 @@ import os
 import sys
 from importlib.util import find_spec
 
-from ..encoding.encode import settle, to_json
+from ..encoding.encode import to_json
 from ..protocol import PROGRAM_FILE, WITH_EFFECTS
 from ..seeds import fix_seeds
 from .caller import Caller, line_of
-from .script_printing import Output, Printed
-from .script_results import (
-    encode_result,
-    is_picture,
-    named_result,
-    open_figure,
-    products,
-    read_products,
-    read_result_file,
-    written_files,
-)
-from .script_sign_offs import SignOffs, names_a_file
+from .script_choice import choose_result
+from .script_printing import Output
+from .script_results import encode_result, open_figure, written_files
+from .script_sign_offs import SignOffs
 from .stdin import run_as_main
 
 TYPE_CHECKING = False
@@ -39,10 +31,6 @@ _LAST_VALUE, _FORMATTED = "<last expression>", "<formatted>"  # Not identifiers,
 _OWN_FOLDER, _OWN_FILE = ".script", "script.py"
 _REPORTED_OUTPUT = 2000
 _FILE_TYPES = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
-
-
-class NoResult(Exception):
-    """Scripts that all give nothing do not agree on anything."""
 
 
 class ScriptCaller(Caller):
@@ -79,51 +67,13 @@ class ScriptCaller(Caller):
             printed = self.output.text()
             if failure:
                 raise failure
-            result = self._result(names.get(_LAST_VALUE), sign_offs, figures[0])
+            files = written_files(self.scratch, _OWN_FOLDER)
+            result = choose_result(files, names.get(_LAST_VALUE), self.output, sign_offs, figures[0])
             steps[0] += 1
             text = encode_result(result)
             write(line_of(f"{WITH_EFFECTS}[{text},{to_json(printed[-_REPORTED_OUTPUT:])},null]"))
         except BaseException as error:
             write(self.failure(error, printed[-_REPORTED_OUTPUT:]))
-
-    def _result(self, last_value: Any, sign_offs: SignOffs, figure: Any) -> Any:
-        files = written_files(self.scratch, _OWN_FOLDER)
-        if path := named_result(files):
-            return read_result_file(path)
-        made = products(files)
-        is_path = isinstance(last_value, (str, os.PathLike)) and os.path.abspath(last_value) in made
-        if last_value is not None and not is_path and not sign_offs.is_status(last_value):
-            return settle(last_value)
-        remarks, announced = [], False
-        for thing in self.output.things():
-            lines = [line for line, _ in thing[-1].site]
-            value = _value_of(thing, sign_offs)
-            is_words = isinstance(value, str)
-            if is_words and sign_offs.is_farewell(value, lines, made):
-                announced = announced or names_a_file(value, made)
-            elif is_words and sign_offs.is_remark(value, lines):
-                remarks.append(value)
-            else:
-                before = self.output.files_at.get(thing[-1].site, files)
-                later = [
-                    it for it in made if not is_picture(it) and (announced or before.get(it) != files[it])
-                ]
-                # Words, or a look at a table, lead up to the data that is saved after them.
-                return read_products(later) if later and (is_words or hasattr(value, "iloc")) else value
-        if made:
-            return read_products(made)
-        for fallback in (figure, last_value, *remarks):
-            if fallback is not None:
-                return fallback
-        raise NoResult("the script wrote no result file, ended in no value and printed no result")
-
-
-def _value_of(thing: list[Printed], sign_offs: SignOffs) -> Any:
-    """A loop gives the list of what it printed, unless that makes up one line."""
-    if len(thing) > 1 and not any(it.objects or "\n" in it.text for it in thing[:-1]):
-        thing = [Printed(thing[-1].site, "".join(it.text for it in thing), [], is_whole=True)]
-    values = [it.value(lambda text: sign_offs.is_fixed(text, dict(it.site))) for it in thing]  # noqa: B023
-    return values[0] if len(values) == 1 else values
 
 
 def _stand_in_for_ipython(source: str, output: Output) -> None:
@@ -151,15 +101,16 @@ def _settle_in(source: str) -> str:
 
 
 def _compile(tree: ast.Module) -> CodeType:
-    """So that we see the last expression's value, and the values in the f-strings that are printed."""
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Call) and getattr(node.func, "id", "") == "print":
-            for part in (
-                part for text in node.args if isinstance(text, ast.JoinedStr) for part in text.values
-            ):
-                if isinstance(part, ast.FormattedValue) and not part.format_spec:
-                    seen = ast.Call(ast.Name(_FORMATTED, ast.Load()), [part.value], [])
-                    part.value = ast.fix_missing_locations(ast.copy_location(seen, part.value))
+    """So that we see the last expression's value, and the values behind the text that is printed."""
+    prints = [
+        it for it in ast.walk(tree) if isinstance(it, ast.Call) and getattr(it.func, "id", "") == "print"
+    ]
+    for part in [part for call in prints for part in ast.walk(call)]:
+        if isinstance(part, ast.FormattedValue) or (
+            isinstance(part, ast.Attribute) and part.attr == "to_string"
+        ):
+            seen = ast.Call(ast.Name(_FORMATTED, ast.Load()), [part.value], [])
+            part.value = ast.fix_missing_locations(ast.copy_location(seen, part.value))
     if tree.body and isinstance(last := tree.body[-1], ast.Expr):
         target = ast.copy_location(ast.Name(_LAST_VALUE, ast.Store()), last)
         tree.body[-1] = ast.copy_location(ast.Assign([target], last.value), last)

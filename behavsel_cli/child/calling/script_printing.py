@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
+    from .script_sign_offs import SignOffs
+
     Site = tuple[tuple[int, int], ...]  # The line and instruction of each of the script's frames.
 
 _KEPT_OUTPUT = 8 << 20
@@ -62,18 +64,20 @@ class Printed:
     def text(self) -> str:
         return "".join(self.pieces)
 
-    def value(self, is_label: Callable[[str], bool]) -> Any:
+    def value(self, sign_offs: SignOffs) -> Any:
         """Printing rounds a table and leaves out its middle, so the object itself stands for its text."""
         rest = self.text
         shown = []
         for item in self.objects:
-            before, found, after = rest.partition(str(item))
-            if found:  # Otherwise the script has changed it since.
-                shown.append(item)
-                rest = before + after
+            for text, form in _spellings(item):
+                if text in rest:  # Otherwise the script has changed it since, or printed it in its own way.
+                    shown.append(form)
+                    rest = rest.replace(text, "", 1)
+                    break
         if not shown:
             return read_printed(self.text)
-        parts = shown if is_label(rest) else [rest.strip(), *shown]
+        is_label = sign_offs.is_fixed(rest, [line for line, _ in self.site])
+        parts = shown if is_label else [rest.strip(), *shown]
         return parts[0] if len(parts) == 1 else parts
 
 
@@ -126,7 +130,7 @@ class Output:
                 self.print(value)
 
     def formatted(self, value: Any) -> Any:
-        """Sees each value of an f-string that is about to be printed."""
+        """Sees each value that is turned into text inside a call of `print`."""
         self._formatted.append(value)
         return value
 
@@ -166,6 +170,14 @@ class Output:
             earlier = [Printed(site, str(self._dropped[site]), [], True)] if site in self._dropped else []
             yield earlier + log[firsts[site] : stop]
             stop = firsts[site]
+
+
+def _spellings(item: Any) -> Iterator[tuple[str, Any]]:
+    """The usual ways to print it, each with what it shows."""
+    yield str(item), item
+    if hasattr(item, "to_string"):
+        yield item.to_string(), item
+        yield item.to_string(index=False), item.reset_index(drop=True)
 
 
 def _site() -> Site:

@@ -87,6 +87,10 @@ class SignOffs:
         return type(value) in (bool, str) and only_literals and (len(literals) == 1 or name == "main")
 
 
+def opens_with_farewell(text: str) -> bool:
+    return bool(re.search(_FAREWELL, " ".join(text.split()[:2])))
+
+
 def names_a_file(text: str, files: Iterable[str]) -> bool:
     return any(re.search(rf"(?<![\w.]){re.escape(os.path.basename(path))}\b", text) for path in files)
 
