@@ -88,7 +88,9 @@ class SignOffs:
 
 
 def opens_with_farewell(text: str) -> bool:
-    return bool(re.search(_FAREWELL, " ".join(text.split()[:2])))
+    """A lone "done" that the data chose is a result, and no farewell."""
+    words = text.split()
+    return len(words) > 2 and bool(re.search(_FAREWELL, " ".join(words[:2])))
 
 
 def names_a_file(text: str, files: Iterable[str]) -> bool:

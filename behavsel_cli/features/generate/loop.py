@@ -4,20 +4,15 @@ What comes next follows from what is saved, so continuing a run is the same as s
 """
 
 import ast
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from behavsel_cli.features.generate import prompts
 from behavsel_cli.features.generate.plan import Draft, Plan, Trial
 from behavsel_cli.features.generate.saved import Purpose, SavedRun, Turn
-from behavsel_cli.source.replies import extract_code
+from behavsel_cli.source.blocks import answer_in, fenced_blocks
+from behavsel_cli.source.replies import program_in
 from behavsel_cli.source.syntax import parse
-
-# Up to the closing tag, since a chat template may have opened it, or all of it if it is never closed.
-_REASONING = re.compile(
-    r"\A(?:.*(?:</(?:think|thinking|reasoning)>|\[/THINK\])|\s*<(?:think|thinking|reasoning)>.*)", re.DOTALL
-)
 
 
 @dataclass(frozen=True)
@@ -49,7 +44,7 @@ def develop(run: SavedRun, plan: Plan, services: Services) -> Iterator[str]:
 
 def _next_turn(run: SavedRun, plan: Plan, services: Services) -> Turn | None:
     if not run.turns:
-        return _written(Purpose.WRITE, plan.prompt, services)
+        return _written(Purpose.WRITE, plan.prompt, plan, services)
     code, last = run.steps[-1], run.turns[-1]
     trial = services.attempt(Draft(run.name, code))
     if not trial.works:
@@ -58,49 +53,42 @@ def _next_turn(run: SavedRun, plan: Plan, services: Services) -> Turn | None:
     if len(reviews) < plan.feedback_rounds and all(turn.kept for turn in reviews):
         request = prompts.review_request(plan.prompt, code, trial.account)
         reply = services.ask(request)
-        improved = code_in(reply)
+        improved = _code_in(reply, plan)
         changed = bool(improved) and _meaning(improved) != _meaning(code)
         return Turn(Purpose.REVIEW, request, reply, improved if changed else "", changed)
     if plan.final_touch and last.purpose is not Purpose.TIDY:
         request = prompts.tidy_request(plan.prompt, code)
         reply = services.ask(request)
-        tidied = code_in(reply)
+        tidied = _code_in(reply, plan)
         changed = tidied not in ("", code)
         return Turn(Purpose.TIDY, request, reply, tidied if changed else "", None if changed else False)
     return None
 
 
-def _written(purpose: Purpose, request: str, services: Services) -> Turn:
+def _written(purpose: Purpose, request: str, plan: Plan, services: Services) -> Turn:
     """A reply without code is kept as it is: it fails, and that is the model's result."""
     reply = services.ask(request)
-    return Turn(purpose, request, reply, code_in(reply) or reply + "\n", True)
+    return Turn(purpose, request, reply, _code_in(reply, plan) or reply + "\n", True)
 
 
 def _repair(run: SavedRun, plan: Plan, trial: Trial, services: Services) -> Turn | None:
     purposes = [turn.purpose for turn in run.turns if turn.kept]
     origin = max(at for at, purpose in enumerate(purposes) if purpose is not Purpose.FIX or not at)
     if len(purposes) - 1 - origin < plan.fix_attempts:
-        return _written(Purpose.FIX, prompts.fix_request(plan.prompt, run.steps[-1], trial.account), services)
+        request = prompts.fix_request(plan.prompt, run.steps[-1], trial.account)
+        return _written(Purpose.FIX, request, plan, services)
     if purposes[origin] is Purpose.REVIEW:  # A review must not cost the run the result that it had.
         return Turn(Purpose.RESTORE, "", "", run.steps[origin - 1], True)
     return None
 
 
-def code_in(reply: str) -> str:
+def _code_in(reply: str, plan: Plan) -> str:
     """Empty if the reply has no code. A draft in the model's reasoning is not its answer."""
-    answer = _REASONING.sub("", reply)
-    code = answer if _is_bare_code(answer) else extract_code(answer)
-    return code.lstrip("\n").rstrip() + "\n" if code else ""
-
-
-def _is_bare_code(text: str) -> bool:
-    """Short verdicts, such as `OK` and `Result: correct`, parse as Python too."""
-    try:
-        statements = parse(text)
-    except SyntaxError:
-        return False
-    acting = (ast.Call, ast.Assign, ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
-    return any(isinstance(node, acting) for statement in statements for node in ast.walk(statement))
+    program = program_in(reply, script=plan.entry is None)
+    # A script may be a lone expression, which only its label tells from sample output.
+    labelled = [block.code for block in fenced_blocks(answer_in(reply)) if block.label and block.is_python]
+    code = program.source if program else "".join(labelled[-1:])
+    return code.lstrip("\n").rstrip() + "\n" if code.strip() else ""
 
 
 def _meaning(code: str) -> object:
