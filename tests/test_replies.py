@@ -8,7 +8,7 @@ import pytest
 
 from behavsel_cli.model.programs import Completion
 from behavsel_cli.source.demos import without_demo
-from behavsel_cli.source.replies import extract_code
+from behavsel_cli.source.replies import program_in
 from behavsel_cli.tasks.candidates import candidates_from_sources
 
 F = "def f(x):\n    y = x * 2\n    return y\n"
@@ -112,11 +112,9 @@ def test_a_draft_or_a_verdict_is_no_script():
         "OK",
         "Result: correct",
     ):
-        assert extract_code(reply) is None
-    assert (
-        extract_code(fence("import cv2\nprint(cv2.a())\n") + "No:" + fence("print(sum([1]))\n"))
-        == "print(sum([1]))\n"
-    )
+        assert program_in(reply, script=True) is None
+    rewritten = fence("import cv2\nprint(cv2.a())\n") + "No:" + fence("print(sum([1]))\n")
+    assert program_in(rewritten, script=True).source == "print(sum([1]))\n"
 
 
 def test_whatever_is_taken_keeps_its_lines():

@@ -63,12 +63,6 @@ def program_in(reply: str, script: bool = False) -> Program | None:
     return _joined(chosen)
 
 
-def extract_code(reply: str) -> str | None:
-    """The script that a reply ends on, if it has one."""
-    program = program_in(reply, script=True)
-    return program.source if program else None
-
-
 def _parts(blocks: list[Block]) -> list[_Part]:
     """Without sample output, excerpts of earlier blocks, and usage that imports the answer."""
     parts: list[_Part] = []
