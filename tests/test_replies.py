@@ -74,6 +74,8 @@ def run(source):
         (f"[BEGIN]\n{F}[DONE]\n", F),
         (f"[PYTHON]\n{F}[/PYTHON]", F),
         (f"python\n{F}", F),
+        (f"Hmm.{fence(DRAFT).rstrip()}</think>{F}", F),
+        (f"<think>{fence(DRAFT).rstrip()}</think>{fence(F).lstrip()}", F),
         (f"[BEGIN]\n{DRAFT}[DONE]\nNo, rather:\n[BEGIN]{F.rstrip()}[DONE]", F),
         (f"Sure! {F}f(2) returns 4.", F),
         (f"Steps:\n1. Double it,\n   then stop\n\n{F}", F),

@@ -23,7 +23,8 @@ _STARTS_AS_CODE = re.compile(
 _CODE_INDENT = 4  # A fence indented this much past its opener is inside the code, as in a docstring.
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
 
-_THOUGHTS_END = re.compile(r"""(?<!['"`])</(?:think|thinking|reasoning)>|\[/THINK\]""")
+_CLOSING_TAG = r"(?:</(?:think|thinking|reasoning)>|\[/THINK\])"
+_THOUGHTS_END = re.compile(rf"""(?<!['"`]){_CLOSING_TAG}|{_CLOSING_TAG}(?!['"]|`(?!`))""")  # Unless quoted.
 _THOUGHTS_START = re.compile(r"\s*(?:<(?:think|thinking|reasoning)>|\[THINK\])")
 _END_TOKEN = re.compile(
     r"""(?<!['"`])<[|\uff5c](?:end|eo|im_end|file_sep)[^<>\n]{0,30}>(?!['"`])|(?:</s>|<eos>) *$""",
