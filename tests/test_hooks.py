@@ -66,6 +66,24 @@ def test_a_generator_replaces_the_usual_one_and_implies_extra_inputs(behavsel):
     assert min(map(len, lists)) == 1 and max(map(len, lists)) < 1000
 
 
+def test_a_generator_may_return_objects(behavsel):
+    generator = (
+        "from fractions import Fraction\ndef generate(rng, size): return (Fraction(rng.randint(1, 9), 7),)"
+    )
+    programs = ["def f(x): return x.denominator", "def f(x): return 7"]
+    result = behavsel.cluster(
+        programs, generator=generator, validator="def valid(x): return x.numerator < 3", extra=20
+    )
+    assert [it.members for it in result.clusters] == [[0], [1]] and result.generated == 3
+
+
+def test_a_generator_may_return_instances_of_its_own_class(behavsel):
+    generator = "class Box:\n    def __init__(self, n): self.n = n\n"
+    generator += "def generate(rng, size): return (Box(rng.randint(1, 3)),)"
+    result = behavsel.cluster(["def f(box): return box.n"], generator=generator, extra=20)
+    assert sorted(result.clusters[0].signature) == ["1", "2", "3"]
+
+
 def test_a_validator_drops_what_it_refuses_or_fails_on(behavsel):
     programs = ["def f(a, b): return a // b", "def f(a, b): return int(a / b)"]
     valid = "def valid(a, b):\n    1 / b\n    return a >= 0 <= b"

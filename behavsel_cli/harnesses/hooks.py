@@ -1,7 +1,9 @@
 """The user's generator, validator and checker. They run as candidates do, but their faults are the user's."""
 
 import ast
+import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -15,7 +17,6 @@ from behavsel_cli.model.cases import Case
 from behavsel_cli.model.outcomes import Failure, Kind, Outcome, Row
 from behavsel_cli.model.programs import Candidate
 from behavsel_cli.model.values import Record, Text, render, shorten
-from behavsel_cli.sandbox.connection import portable
 from behavsel_cli.sandbox.runner import Runner
 from behavsel_cli.sandbox.setup import Patience
 from behavsel_cli.source.definitions import definitions_of
@@ -28,6 +29,7 @@ _SHOWN = 80
 @dataclass(frozen=True)
 class HookHarness(FunctionHarness):
     caller = "hook"
+    needs_source = True  # A generator's own classes are sent along with their instances.
 
 
 @dataclass(frozen=True)
@@ -90,39 +92,35 @@ class Generator(Hook):
             if outcome.failure:
                 given = f"size {size:.3g}" if self.sized else f"seed {seed}"
                 self.refuse(f"failed on {given}", outcome.failure)
-            made.append(self._as_call(outcome.value if self.sized else self._printed(outcome.value)))
+            made.append(self._returned(outcome.value) if self.sized else self._printed(outcome.value))
         return made
 
-    def _printed(self, output: Any) -> Any:
+    def _printed(self, output: Any) -> Call:
         if type(output) is not Text or not output.text.strip():
             self.refuse("printed no input", advice=f"It must define {self.form}.")
         if self._typed:
-            return output.text
+            return Stdin(_ended(output.text))
         try:
             value = ast.literal_eval(output.text.strip())
         except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
             advice = "Print the arguments as a Python tuple, or give --stdin for whole programs."
             self.refuse(f"printed {render(output, _SHOWN)}", advice=advice)
-        return value if type(value) is tuple else (value,)
+        return Arguments(value if type(value) is tuple else (value,))
 
-    def _as_call(self, value: Any) -> Call:
+    def _returned(self, value: Any) -> Call:
         if self._typed and type(value) is str:
             return Stdin(_ended(value))
-        if self._typed:
-            self.refuse(f"returned {render(value, _SHOWN)}", advice="Return standard input as a string.")
-        if type(value) is not tuple:
-            advice = (
-                "Return the arguments as a tuple, such as `(items,)`, or give --stdin for whole programs."
-            )
-            self.refuse(f"returned {render(value, _SHOWN)}", advice=advice)
-        try:
-            portable(value)
-        except ValueError:
-            advice = (
-                "Return numbers, strings and containers of them; --inputs FILE.py can pass other objects."
-            )
-            self.refuse(f"returned {render(value, _SHOWN)}", advice=advice)
-        return Arguments(value)
+        if not self._typed and type(value) is tuple:
+            from behavsel_cli.harnesses.recording import case_of
+
+            with suppress(TypeError, ValueError, LookupError, AttributeError, RecursionError):
+                call: Call = case_of(json.loads(value[0]), "").call
+                return call
+        advice = "Return the arguments as a tuple, such as `(items,)`, or give --stdin for whole programs."
+        shown = "a tuple" if type(value) is tuple else render(value, _SHOWN)
+        return self.refuse(
+            f"returned {shown}", advice="Return standard input as a string." if self._typed else advice
+        )
 
 
 class Validator(Hook):
@@ -153,11 +151,11 @@ class AnswerChecker(Hook):
         return [it.value is True for it in verdicts]
 
     def judge(self, questions: Sequence[tuple[Call, Any, Any]]) -> list[Outcome]:
-        asked = [(_given(call), _literal(expected), _literal(got)) for call, expected, got in questions]
-        keys = list(map(portable, asked))
-        new = {
-            key: Arguments(args) for key, args in zip(keys, asked, strict=True) if key not in self._verdicts
-        }
+        asked = [
+            Arguments((_given(call), _literal(expected), _literal(got))) for call, expected, got in questions
+        ]
+        keys = [call.packed[0] for call in asked]
+        new = {key: call for key, call in zip(keys, asked, strict=True) if key not in self._verdicts}
         self._verdicts.update(zip(new, self._run(list(new.values())), strict=True))
         return [self._verdicts[key] for key in keys]
 
@@ -168,7 +166,7 @@ def _ended(text: str) -> str:
 
 def _given(call: Call) -> Any:
     if isinstance(call, Arguments):
-        return _literal((*call.args, *call.kwargs.values()))
+        return (*call.args, *call.kwargs.values())
     return call.typed if isinstance(call, Stdin) else call.text(None)
 
 
