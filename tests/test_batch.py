@@ -106,7 +106,7 @@ def test_every_task_gets_a_line_and_a_bad_one_stops_no_other(space):
     prepare(
         space,
         bad_example=([BROKEN, DOUBLE], {"examples": ["assert f(open('x')) == 1"]}),
-        bad_inputs=([DOUBLE], {"inputs": "f(1)"}),
+        bad_inputs=([DOUBLE], {"inputs": {"f": 1}}),
         bad_entry=([DOUBLE], {"entry_point": 7}),
         unsampled=[],
         no_inputs=([BROKEN, BROKEN, SQUARE, DOUBLE, DOUBLE], {}),

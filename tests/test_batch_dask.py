@@ -61,6 +61,14 @@ def test_folders_travel_to_the_workers_which_keep_no_servers_afterwards(space, c
     assert not any(children(worker.pid) for worker in workers)
 
 
+def test_scores_are_the_local_ones(space, cluster):
+    files = SAMPLES / "batch"
+    words = ("score", files / "samples.jsonl", "--tasks", files / "tasks.jsonl", "--output")
+    space.run(*words, "here.jsonl")
+    assert space.json(*words, "there.jsonl", "--scheduler", cluster[0])["passed"] == 5
+    assert output(space, "there.jsonl") == output(space, "here.jsonl")
+
+
 def test_workers_use_the_sandbox(space, cluster):
     target = space.root / "escaped"
     prepare(space, a=[f"def f(x):\n    return open({str(target)!r}, 'w').write('x')\n"])

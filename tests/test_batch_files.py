@@ -54,7 +54,7 @@ def test_parquet_is_read_from_a_file_or_a_pipe(space):
     parquet.write_table(arrow.Table.from_pylist(ROWS), space.root / "samples")
     space.run(*ALONE)
     piped = subprocess.run(
-        [COMMAND, "batch", "-", "--output", "/dev/stdout"],
+        [COMMAND, "batch", "-", "--output", "-"],
         input=output(space, "samples"),
         capture_output=True,
     )
@@ -205,3 +205,35 @@ def test_a_statement_or_else_the_prompt_gives_examples_and_a_stub_gives_the_entr
     assert [it.selected for it in behavsel.batch(rows).picks] == [[0], [1], [0]]
     plain = behavsel.batch(rows[:1], no_statement=True).picks[0]
     assert (plain.selected, plain.examples) == ([1], 0)
+
+
+@pytest.mark.parametrize(
+    ("option", "name", "content"),
+    [
+        ("statement", "task.md", "For example, f(3) ==> 9"),
+        ("tests", "check.py", "assert f(3) == 9"),
+        ("tests", "tests/test_f.py", "def test_f():\n    assert f(3) == 9"),
+    ],
+)
+def test_each_task_folder_has_its_own_statement_or_tests(behavsel, space, option, name, content):
+    space.candidates(*SOURCES, inputs="[4]", folder="all/a")
+    space.candidates(*SOURCES, inputs="[4]", folder="all/b")
+    space.write(f"all/a/{name}", content)
+    result = behavsel.batch(space.root / "all", **{option: Path(name.partition("/")[0])})
+    assert [it.selected for it in result.picks] == [[0], [1]]
+
+
+def test_inputs_can_be_python_and_visible_tests_count_but_hidden_ones_never(behavsel):
+    check = "def check(candidate):\n    assert candidate(3) == 9\n"
+    rows = [
+        {"task_id": "inputs", "inputs": check},
+        {"task_id": "tests", "tests": check},
+        {"task_id": "test", "test": check, "inputs": [[3]], "test_list": ["assert f(3) == 9"]},
+        {
+            "task_id": "table",
+            "inputs": [[3]],
+            "input_output": {"fn_name": "f", "inputs": [[3]], "outputs": [9]},
+        },
+    ]
+    result = behavsel.batch(row | {"solution": SOURCES} for row in rows)
+    assert [it.selected for it in result.picks] == [[1], [0], [1], [1]]

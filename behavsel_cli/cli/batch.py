@@ -5,7 +5,7 @@ from typer import Option
 
 from behavsel_cli.cli import options
 from behavsel_cli.cli.groups import Values, with_groups
-from behavsel_cli.cli.many import Many, Samples, conclude, many_session
+from behavsel_cli.cli.many import Many, Samples, conclude, many_session, output_option
 from behavsel_cli.cli.reports import check_agreement
 
 EXAMPLE = (
@@ -24,7 +24,7 @@ EXAMPLE = (
 def command(
     *,
     samples: Samples,
-    output: Annotated[Path, options.file("Gets a line for each task as it finishes.")],
+    output: Annotated[Path, output_option("Gets a line for each task as it finishes.")],
     no_statement: Annotated[
         bool, Option("--no-statement", help="Take no examples from a task's statement or prompt.")
     ] = False,

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -88,6 +88,14 @@ def many_session(running: Values, many: Values) -> Iterator[Behavsel]:
         change = " without --overwrite" if many["overwrite"] else ""
         notify(f"Interrupted. To continue, give the same command{change}.")
         raise
+
+
+def _dash_as_stdout(path: Path | None) -> Path | None:
+    return Path("/dev/stdout") if path == Path("-") else path
+
+
+def output_option(help: str) -> Any:
+    return Option(metavar="FILE", callback=_dash_as_stdout, help=help)
 
 
 def conclude(result: "ManyResult", output: Path | None, reports: Values) -> None:

@@ -5,7 +5,7 @@ from typer import Option
 
 from behavsel_cli.cli import options
 from behavsel_cli.cli.groups import Values, with_groups
-from behavsel_cli.cli.many import Many, Samples, conclude, many_session
+from behavsel_cli.cli.many import Many, Samples, conclude, many_session, output_option
 from behavsel_cli.errors import UsageError
 
 EXAMPLE = (
@@ -24,7 +24,7 @@ EXAMPLE = (
 def command(
     *,
     samples: Samples,
-    output: Annotated[Path | None, options.file("Gets a line for each sample as its task finishes.")] = None,
+    output: Annotated[Path | None, output_option("Gets a line for each sample as its task finishes.")] = None,
     k: Annotated[
         str | None, Option("-k", "--k", metavar="K,K", help="The k of each pass@k. Default: 1,10,100.")
     ] = None,

@@ -166,11 +166,11 @@ def _options_text(plan: Plan[Any]) -> str:
     return sha256(ascii(options).encode()).hexdigest()
 
 
-def _read_folder(folder: Path, sources: Sources) -> tuple[Task, dict[str, str]]:
+def _read_folder(folder: Path, sources: Sources) -> tuple[Task, dict[str, str | Path]]:
     """The task with the cases that its files list, and the text of the files that a worker reads or runs."""
     files = sources.files()
     texts = {
-        option: read_text(path) if option == "statement" else source_of(path)
+        option: _content(option, path)
         for option, path in files.items()
         if option in (*_HOOKS, "statement", "tests") or (option == "inputs" and path.suffix == ".py")
     }
@@ -184,11 +184,18 @@ def _read_folder(folder: Path, sources: Sources) -> tuple[Task, dict[str, str]]:
     return _portable(task), texts
 
 
+def _content(option: str, path: Path) -> str | Path:
+    """A whole folder of tests is read by the worker."""
+    if path.is_dir():
+        return path.resolve()
+    return read_text(path) if option == "statement" else source_of(path)
+
+
 def _folder_content(task: Task, folder: Path, sources: Sources) -> object:
     """What the task was made from, however the folder's path was spelled."""
     files = []
     for path in ({"inputs": folder / DEFAULT_INPUTS} | sources.files()).values():
-        parts = sorted(path.iterdir()) if path.is_dir() else [path]
+        parts = sorted(it for it in path.rglob("*") if it.suffix != ".pyc") if path.is_dir() else [path]
         files.append([(part.name, sha256(part.read_bytes()).hexdigest()) for part in parts if part.is_file()])
     candidates = [(it.index, Path(it.path).name, it.program.source) for it in task.candidates]
     return candidates, files, repr(task.harness.helpers), task.reference and task.reference.program.source

@@ -113,9 +113,15 @@ def _run(
             break
         outcomes = task.harness.run(runner, running, cases, True, _UNTIL_FIRST_TIMEOUT)
         for program, row in zip(running, outcomes, strict=True):
-            rows[program] += row
+            rows[program] += _until_timeout(row)
         running = [program for program in running if all(map(passes, rows[program][start:], cases))]
     return [rows[program] + [NOT_RUN] * (len(tests) - len(rows[program])) for program in task.programs]
+
+
+def _until_timeout(row: Row) -> Row:
+    """A loop that is proven endless costs no wait, so later tests may have run. That must change no count."""
+    end = next((at + 1 for at, outcome in enumerate(row) if outcome.kind is Kind.TIMEOUT), len(row))
+    return row[:end]
 
 
 def _ready(target: Target, options: ScoreOptions, runner: Runner, observer: Observer) -> Task:
