@@ -187,8 +187,8 @@ class Comparison:
     def _confirm(self, subject: Subject, cases: list[Case], differences: dict[int, Counterexample]) -> None:
         """The calls shared a process, so a difference counts only once fresh processes show it."""
         suspects = sorted(differences.values(), key=lambda it: (it.strangeness, it.kind is Difference.TIME))
-        if suspects[0].input is cases[0] and suspects[0].kind is Difference.TIME:
-            self._keep(subject, suspects[0])  # It was the first call of its process.
+        if suspects[0].kind is Difference.TIME and (suspects[0].input is cases[0] or not subject.keeps_state):
+            self._keep(subject, suspects[0])  # No earlier call is the cause, and a second wait is dear.
             return
         for suspect in suspects[:_MOST_CONFIRMATIONS]:
             if found := self.replayer.first(subject.program, [suspect.input]):

@@ -14,6 +14,7 @@ _FIRST_ROUND, _ROUND, _THRESHOLDS = 0.1, 0.15, 0.25
 _ROUNDS_LIKE_SEEDS = 2  # After the first, which is short since it exposes most wrong programs.
 _MOST_WIDE_ROUNDS = 6  # Foreign inputs that the reference has no branch for are not counted.
 _MOST_AXES, _AXES_OF_A_CASE = 10, 5  # An axis costs about 200 traced calls.
+_COST_OF_HEAVY = 5  # In inputs. Tracing one to the limit takes as long as dozens of light ones.
 _MOST_HEAVY = 40  # Where there were light inputs too.
 _LARGEST = 2  # These are slow, and one is much like another.
 
@@ -66,7 +67,7 @@ class Search:
         for case, route in zip(cases, self._follow(cases), strict=True):
             if self._coverage.is_provided_for(case, route):
                 (self._heavy if route.heavy else light).append(case)
-                self._left -= 1
+                self._left -= _COST_OF_HEAVY if route.heavy_for_any else 1
         return light
 
     def _try_heavy(self) -> None:

@@ -42,7 +42,7 @@ def _add_sizes(sizes: list[float], values: Iterable[Any]) -> None:
 def simpler_arguments(args: tuple[Any, ...]) -> Iterator[tuple[Any, ...]]:
     sizes = {len(value) for value in args if type(value) in (list, tuple, str)}
     for size in sorted(sizes) if len(args) > 1 else ():
-        for start, stop in _cuts(size):
+        for start, stop in cuts(size):
             yield tuple(_cut_together(value, size, start, stop) for value in args)
     twins = [value for value in args if args.count(value) > 1 and type(value) is int]
     for number in _simpler(twins[0]) if twins else ():
@@ -59,7 +59,7 @@ def _cut_together(value: Any, size: int, start: int, stop: int) -> Any:
     return value[:start] + value[stop:] if type(value) in (list, tuple, str) and len(value) == size else value
 
 
-def _cuts(size: int) -> Iterator[tuple[int, int]]:
+def cuts(size: int) -> Iterator[tuple[int, int]]:
     length = size
     while length:
         yield from islice(
@@ -84,12 +84,12 @@ def _simpler(value: Any, alone: bool = False) -> Iterator[Any]:
     elif kind is float:
         yield from (0.0, 1.0, 0.5, -value, round(value, 0), round(value, 1), round(value / 2, 1), value - 1)
     elif kind is str or kind is bytes:
-        yield from (value[:start] + value[stop:] for start, stop in _cuts(len(value)))
+        yield from (value[:start] + value[stop:] for start, stop in cuts(len(value)))
         if kind is str:
             yield from (value.replace(char, "a") for char in sorted(set(value))[:_MOST_POSITIONS])
     elif kind is dict:
         pairs = list(value.items())
-        yield from (dict(pairs[:start] + pairs[stop:]) for start, stop in _cuts(len(pairs)))
+        yield from (dict(pairs[:start] + pairs[stop:]) for start, stop in cuts(len(pairs)))
         yield from (
             value | {key: option} for key, item in pairs[:_MOST_POSITIONS] for option in _simpler(item)
         )
@@ -98,7 +98,7 @@ def _simpler(value: Any, alone: bool = False) -> Iterator[Any]:
 
 
 def _simpler_items(items: list[Any]) -> Iterator[list[Any]]:
-    yield from (items[:start] + items[stop:] for start, stop in _cuts(len(items)))
+    yield from (items[:start] + items[stop:] for start, stop in cuts(len(items)))
     if items and all(type(item) is int for item in items):
         ranks = {number: rank for rank, number in enumerate(sorted(set(items)))}
         yield from ([ranks[item] + lowest for item in items] for lowest in (0, 1))
