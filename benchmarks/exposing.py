@@ -7,7 +7,9 @@ It takes the distinct programs that pass a task's examples, and compares them wi
 """
 
 import argparse
+import signal
 import time
+from contextlib import suppress
 from pathlib import Path
 from statistics import mean
 
@@ -16,13 +18,13 @@ from measure import load_pool
 from behavsel_cli import Behavsel
 
 
-def findings(behavsel, task, same, wanted="01"):
+def findings(behavsel, hasty, task, same, wanted="01"):
     """Each program's label, with its row of the report."""
     labels = dict(zip(task["programs"], task["labels"], strict=True))
     labels = {source: label for source, label in labels.items() if label in wanted}
     given = {"entry": task["entry_point"], "examples": task["examples"]}
     sources = list(labels)
-    clusters = behavsel.cluster(sources, **given).clusters if sources else []
+    clusters = hasty.cluster(sources, **given).clusters if sources else []
     passing = [sources[index] for it in clusters if it.passes_examples for index in it.members]
     rows = behavsel.diff(task["reference"], passing, same=same, **given).candidates if passing else []
     return [(labels[passing[row.index]], row) for row in rows]
@@ -37,9 +39,11 @@ def main():
     parser.add_argument("--list", action="store_true", help="show the verdicts that the labels contradict")
     options = parser.parse_args()
     wrong, right, start = [], [], time.monotonic()
-    with Behavsel() as behavsel:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # A run that is stopped reports on what it did.
+    # Examples are small, so a program that is slow on them hangs.
+    with suppress(KeyboardInterrupt), Behavsel() as behavsel, Behavsel(timeout=0.2) as hasty:
         for task in [it for it in load_pool(options.pool) if it["examples"]][:: options.every]:
-            for label, row in findings(behavsel, task, options.same, options.label):
+            for label, row in findings(behavsel, hasty, task, options.same, options.label):
                 (right if label == "1" else wrong).append(row)
                 if options.list and (
                     row.verdict != "differs" if label == "0" else row.input and not row.unusual

@@ -209,9 +209,10 @@ def test_another_type_is_tried_only_if_the_reference_provides_for_it(behavsel):
 
 
 def test_the_lines_that_calls_run_are_known(behavsel):
-    program = Program("def f(x):\n    if x:\n        return 1\n    return 2\n")
+    program = Program("def f(x):\n    if x:\n        raise KeyError\n    return 2\n")
     with behavsel.runner() as runner:
         assert lines_run(program, [Case(Arguments((0,)))], FunctionHarness("f"), runner) == {2, 4}
+        assert 3 in lines_run(program, [Case(Arguments((1,)))], FunctionHarness("f"), runner)
 
 
 def test_tests_must_pass_and_their_calls_are_varied(behavsel):

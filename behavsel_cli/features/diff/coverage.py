@@ -98,7 +98,11 @@ class Coverage:
 def lines_run(program: Program, cases: Sequence[Case], harness: Harness, runner: Runner) -> set[int]:
     """The program's lines that the calls run, apart from loading it. Very heavy calls are left out."""
     [trace] = harness.trace(runner, [program], cases)
-    return _lines(frozenset().union(*(branches for _, branches in trace)))
+    # A call that raises reports no branches, but its traceback has the lines that it ended on.
+    raising = [case for case, (outcome, _) in zip(cases, trace, strict=True) if outcome.kind is Kind.ERROR]
+    [row] = harness.run(runner, [program], raising, details=True)
+    ends = {frame.line for outcome in row if outcome.failure for frame in outcome.failure.frames}
+    return ends | _lines(frozenset().union(*(branches for _, branches in trace)))
 
 
 def _lines(branches: frozenset[str]) -> set[int]:
