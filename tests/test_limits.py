@@ -36,9 +36,9 @@ def test_a_failure_costs_one_input(space, statement, output, isolation):
     assert space.signatures(folder, *options)[0] == ["0", output, "2"]
 
 
-@pytest.mark.parametrize("top", ["spin(20)", "import os; os._exit(1)", "1 / 0", "del f"])
+@pytest.mark.parametrize("top", ["K = spin(20)", "import os; K = os._exit(1)", "K = 1 / 0", "K = 1; del f"])
 def test_trouble_while_loading_is_a_load_failure(space, top):
-    folder = space.candidates(f"{SPIN}def f(x): return x\n{top}\n", inputs="{entry: f, inputs: [0, 1]}")
+    folder = space.candidates(f"{SPIN}def f(x): return K\n{top}\n", inputs="{entry: f, inputs: [0, 1]}")
     assert space.signatures(folder, "--timeout", 0.2)[0] == ["error:LoadError"] * 2
 
 
