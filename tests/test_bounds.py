@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from behavsel_cli.behaviour import consensus
 from behavsel_cli.features.select import evidence
 from behavsel_cli.features.select.options import SelectOptions
 from behavsel_cli.features.select.selecting import select
@@ -69,6 +70,7 @@ def test_the_picks_and_the_agreement_are_those_of_full_timeouts(rank, monkeypatc
     monkeypatch.setattr(
         evidence, "_SHARE_PER_TIMEOUT", 0.001
     )  # Here a timeout says nothing of the next call.
+    monkeypatch.setattr(consensus, "_LARGE_POOL", 1)
     spared = 0
     for seed in range(400):
         rng = random.Random(seed)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache, cached_property
 
-from behavsel_cli.behaviour.consensus import Tally, Votes, ballot_of, cast, vote_sizes
+from behavsel_cli.behaviour.consensus import Tally, Votes, ballot_of, cast
 from behavsel_cli.behaviour.ranking import Rank, standing, voters
 from behavsel_cli.model.cases import Case
 from behavsel_cli.model.clusters import ALONE, Cluster, Flaws, Ranking
@@ -74,7 +74,7 @@ class Bounds:
 
     @cached_property
     def _tally(self) -> Tally:
-        return Tally(voters(self._order, self._flaws), self._cases)
+        return Tally(voters(self._order, self._flaws), self._cases, self._order)
 
     @cached_property
     def _open_voters(self) -> list[Cluster]:
@@ -89,10 +89,10 @@ class Bounds:
         free = [0.0] * len(self._cases)
         for cluster in self._open_voters:
             ballot, gap = ballot_of(cluster), self._gaps[cluster]
-            now = vote_sizes(ballot, cluster.size if cluster in self._tally.ballots else 0)
+            now = self._tally.vote_sizes(ballot, cluster.size if cluster in self._tally.ballots else 0)
             stays = cluster in self._tally.ballots and not any(self._cases[at].examples for at in gap)
-            least = vote_sizes(ballot, cluster.size if stays else 0, more_alike=len(gap))
-            most = vote_sizes(ballot, cluster.size, more_unlike=len(gap))
+            least = self._tally.vote_sizes(ballot, cluster.size if stays else 0, more_alike=len(gap))
+            most = self._tally.vote_sizes(ballot, cluster.size, more_unlike=len(gap))
             cast(low, ballot, {answer: least[answer] - vote for answer, vote in now.items()})
             cast(high, ballot, {answer: most[answer] - vote for answer, vote in now.items()})
             for position in gap:

@@ -1,6 +1,6 @@
 """Scores clusters by how many of the other programs give the same answer, input by input.
 
-Every weight here was kept only because it gained on more than one pool of real programs.
+The weights were kept only because they gained on more than one pool of real programs.
 """
 
 from collections import Counter, defaultdict
@@ -12,6 +12,7 @@ from behavsel_cli.model.outcomes import Kind
 
 _GUESS_BONUS = 0.5
 _HABIT_DISCOUNT = 0.6  # An answer that a program gives to most inputs says less about this one.
+_LARGE_POOL = 40  # In a smaller one that discount shrinks, or two wrong Trues would outvote three Falses.
 _CONSTANT_VOTE = 0.2
 _GIVEN_WEIGHT = 3.0
 _STRANGE_WEIGHT = 0.5  # For each way in which a generated input departs from the seeds.
@@ -33,17 +34,6 @@ def ballot_of(cluster: Cluster) -> Ballot:
     ]
 
 
-def vote_sizes(ballot: Ballot, size: int, more_alike: int = 0, more_unlike: int = 0) -> dict[int, float]:
-    """What a cluster's vote for each of its answers counts, were it to give so many more answers."""
-    habits = Counter(ballot)
-    answered = len(ballot) - habits.pop(ALONE, 0) + more_alike + more_unlike
-    weight = size * (_CONSTANT_VOTE if len(habits) == 1 and not more_unlike else 1)
-    return {
-        answer: weight * (1 - _HABIT_DISCOUNT * (times + more_alike) / answered)
-        for answer, times in habits.items()
-    }
-
-
 def cast(votes: Votes, ballot: Ballot, sizes: dict[int, float]) -> None:
     for column, answer in zip(votes, ballot, strict=True):
         if answer != ALONE:
@@ -53,13 +43,28 @@ def cast(votes: Votes, ballot: Ballot, sizes: dict[int, float]) -> None:
 class Tally:
     """The votes of some clusters, and what each cluster draws of them."""
 
-    def __init__(self, voters: Sequence[Cluster], inputs: Sequence[Case]) -> None:
+    def __init__(
+        self, voters: Sequence[Cluster], inputs: Sequence[Case], everyone: Sequence[Cluster]
+    ) -> None:
+        self._discount = _HABIT_DISCOUNT * min(1, sum(it.size for it in everyone) / _LARGE_POOL)
         self.weights = list(map(input_weight, inputs))
         self.ballots = {cluster: ballot_of(cluster) for cluster in voters}
         self.votes: Votes = [defaultdict(float) for _ in inputs]
         for cluster, ballot in self.ballots.items():
-            cast(self.votes, ballot, vote_sizes(ballot, cluster.size))
+            cast(self.votes, ballot, self.vote_sizes(ballot, cluster.size))
         self.most_backing = max(map(self.backing, voters), default=0)
+
+    def vote_sizes(
+        self, ballot: Ballot, size: int, more_alike: int = 0, more_unlike: int = 0
+    ) -> dict[int, float]:
+        """What a cluster's vote for each of its answers counts, were it to give so many more answers."""
+        habits = Counter(ballot)
+        answered = len(ballot) - habits.pop(ALONE, 0) + more_alike + more_unlike
+        weight = size * (_CONSTANT_VOTE if len(habits) == 1 and not more_unlike else 1)
+        return {
+            answer: weight * (1 - self._discount * (times + more_alike) / answered)
+            for answer, times in habits.items()
+        }
 
     def drawn(self, cluster: Cluster) -> float:
         cells = zip(self.weights, self.votes, self.ballots[cluster], strict=True)
@@ -76,9 +81,11 @@ class Tally:
         return (1 + _GUESS_BONUS * backing / self.most_backing) / (1 + _GUESS_BONUS)
 
 
-def consensus_scores(voters: Sequence[Cluster], inputs: Sequence[Case]) -> dict[Cluster, float]:
+def consensus_scores(
+    voters: Sequence[Cluster], inputs: Sequence[Case], everyone: Sequence[Cluster]
+) -> dict[Cluster, float]:
     """From 0 to 1: the votes that a cluster's answers draw, as a share of the most that any could."""
-    tally = Tally(voters, inputs)
+    tally = Tally(voters, inputs, everyone)
     columns = zip(tally.weights, tally.votes, strict=True)
     attainable = sum(weight * max(column.values(), default=0) for weight, column in columns) or 1
     # Rounded, so that the order of the inputs, and so of the sums, settles no tie.

@@ -21,7 +21,7 @@ def best_question(
     rivals = contenders(clusters)
     if len(rivals) < 2:
         return None
-    scores = consensus_scores(rivals, inputs)
+    scores = consensus_scores(rivals, inputs, clusters)
     chances = [scores[cluster] + 1e-9 for cluster in rivals]
     worth = {
         position: _information(rivals, chances, position)

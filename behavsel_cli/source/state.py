@@ -1,11 +1,13 @@
 """Whether one call of a program could affect the next. When in doubt, it could."""
 
 import ast
-import warnings
+from collections.abc import Iterator
+from importlib.util import decode_source
 from opcode import opmap
 from types import CodeType
 
 from behavsel_cli.model.programs import Program
+from behavsel_cli.source.syntax import mentioned_names, parse_module
 
 _PURE_MODULES = frozenset(
     "__future__ bisect cmath collections fractions functools heapq itertools math numpy operator re "  # noqa: SIM905
@@ -31,9 +33,8 @@ _STORES_OUTSIDE = frozenset(
 
 def tree_of(source: str | bytes) -> ast.Module | None:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            return ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return parse_module(source if isinstance(source, str) else decode_source(source))
+    except (SyntaxError, ValueError):
         return None
 
 
@@ -67,14 +68,18 @@ def carries_state(program: Program) -> bool:
     if tree is None:
         return True
     definitions = [it for it in tree.body if any(isinstance(node, _DEFINES) for node in ast.walk(it))]
-    nodes = [node for statement in definitions for node in ast.walk(statement)]
-    used = {node.id if isinstance(node, ast.Name) else getattr(node, "name", None) for node in nodes}
+    used = {name for inner in _inner(code) for name in inner.co_names}
+    for node in (node for statement in definitions for node in ast.walk(statement)):
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            used.add(node.name)
+        elif isinstance(node, ast.arguments):
+            used.update(mentioned_names(node))  # In defaults.
     # A demo's own variables are out of the functions' reach.
     tree.body = [it for it in tree.body if it in definitions or not _is_demo(it, used)]
     return _may_keep_state(tree, set())
 
 
-def _is_demo(statement: ast.stmt, used: set[str | None]) -> bool:
+def _is_demo(statement: ast.stmt, used: set[str]) -> bool:
     return not isinstance(statement, ast.Import | ast.ImportFrom) and not any(
         isinstance(getattr(node, "ctx", None), ast.Store)
         and (not isinstance(node, ast.Name) or node.id in used)
@@ -82,11 +87,17 @@ def _is_demo(statement: ast.stmt, used: set[str | None]) -> bool:
     )
 
 
+def _inner(code: CodeType) -> Iterator[CodeType]:
+    for constant in code.co_consts:
+        if type(constant) is CodeType:
+            yield constant
+            yield from _inner(constant)
+
+
 def _looks_outside(code: CodeType) -> bool:
-    return (
-        not _STORES_OUTSIDE.isdisjoint(code.co_code[::2])
-        or not _REACHES_STATE.isdisjoint(code.co_names)
-        or any(_looks_outside(inner) for inner in code.co_consts if type(inner) is CodeType)
+    return any(
+        not (_STORES_OUTSIDE.isdisjoint(it.co_code[::2]) and _REACHES_STATE.isdisjoint(it.co_names))
+        for it in (code, *_inner(code))
     )
 
 

@@ -39,12 +39,6 @@ def maker_for(task: Task, witnesses: Sequence[Program], runner: Runner) -> Maker
     return task.own_maker(given, usual) if task.own_maker else usual(given)
 
 
-def generate(
-    maker: Maker, count: int, groups: Sequence[Sequence[Program]], task: Task, _: Sameness, runner: Runner
-) -> list[Case]:
-    return Scouts(groups, count, task, runner).generate(maker, count)
-
-
 class Scouts:
     def __init__(self, groups: Sequence[Sequence[Program]], cases: int, task: Task, runner: Runner) -> None:
         """They come from each of `groups` in turn, and are fewer if there are many `cases` to try."""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import cache
 
 from behavsel_cli.behaviour.closeness import with_scale
 from behavsel_cli.behaviour.effects import as_compared
@@ -24,6 +25,7 @@ _UNTIL_A_TIMEOUT = Patience(most_waits=1)
 class Steadiness:
     def __init__(self, task: Task, evidence: Evidence, runner: Runner, repeats: int) -> None:
         self._task, self._evidence, self._runner, self._repeats = task, evidence, runner, repeats
+        self._carries_state = cache(carries_state)
         self._checked: dict[int, int] = {}  # By row: how many of its calls were known then.
 
     def updated(self, flaws: Flaws) -> Flaws:
@@ -34,7 +36,7 @@ class Steadiness:
         stateful = [
             place
             for place in (() if harness.process_per_call else sorted(running))
-            if carries_state(evidence.programs[results.twins[place][0]])
+            if self._carries_state(evidence.programs[results.twins[place][0]])
         ]
         places = range(len(results.rows)) if self._repeats else stateful
         known = {
