@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from behavsel_cli.inputs.making.stdin.learning import Reading
 
 # Another program can show the layout, and a misread count often makes a loop without end.
-_WATCHING = Patience(brief=0.3, most_waits=1)
+_WATCHING = Patience(brief=1.0, most_waits=1)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Draws one standard input that fits a layout and keeps the samples' habits."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Sequence, Set
 from random import Random
 
@@ -164,7 +165,10 @@ class Drawing:
             low, high = numbers.lowest, numbers.highest
         chance = rng.random()
         if chance < _REMEMBERED:
-            known = rng.choice(rng.choice([it for it in (numbers.seen, self._constants, self._drawn) if it]))
+            in_range = self._constants[
+                bisect_left(self._constants, low) : bisect_right(self._constants, high)
+            ]
+            known = rng.choice(rng.choice([it for it in (numbers.seen, in_range, self._drawn) if it]))
             if low <= (near := known + rng.choice((-1, 0, 0, 1))) <= high:
                 return near
         reach = self.reach or round((high - low + 1) ** rng.uniform(0.5, 1))

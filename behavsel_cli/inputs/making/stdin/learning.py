@@ -1,7 +1,8 @@
 """Learns a layout from the programs that pass the samples, and believes it if they read new inputs too."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate, pairwise
 from random import Random
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from behavsel_cli.inputs.making.stdin.drawing import Drawing
 from behavsel_cli.inputs.making.stdin.folding import Folding, Line, Run, Stretch
 from behavsel_cli.inputs.making.stdin.habits import Habits
-from behavsel_cli.inputs.making.stdin.layout import Count, Layout, Repeat, Slot, split
+from behavsel_cli.inputs.making.stdin.layout import Count, Layout, Record, Repeat, Slot, scopes, split
 
 # Every run of a program costs a process.
 _MOST_READERS, _MOST_TRACED, _TRIAL_INPUTS, _MOST_TRIALS = 4, 4, 4, 14
@@ -20,6 +21,7 @@ _MOST_GUESSES = 3
 # read, a count that is not simply a number, and each slot, since a loop is likelier than many like lines.
 _UNEXPLAINED, _MISREAD, _ODD_COUNT, _SLOT = 5.0, 2.0, 0.5, 0.1
 _LONGEST_HEAD, _LONGEST_CASE = 3, 4  # In lines, where no program shows the layout.
+_MANY_LINES = 5000  # Each guess at so long a sample takes a tenth of a second or more.
 
 Sites = tuple[tuple[Hashable, ...], ...]  # For each line of each sample.
 
@@ -44,10 +46,16 @@ Reader = Callable[[list[str]], list[Reading | None]]  # None where the program f
 
 @dataclass
 class Theory:
-    habits: Habits
+    layout: Layout
+    samples: list[Record]
+    ties: list[tuple[Slot, Slot]]
     options: dict[Hashable, Sequence[object]]
     cost: float
     misread: int = 0  # Of the trial inputs.
+
+    @cached_property
+    def habits(self) -> Habits:
+        return Habits(self.layout, self.samples, self.ties)
 
     @property
     def doubt(self) -> float:
@@ -129,7 +137,7 @@ class _Learner:
                 elif other and may_tie and other.misread == best.misread:
                     ties.append((key, at))
         if ties and (tied := self._theory(sites, picks, ties)):
-            best.habits = tied.habits
+            return replace(tied, misread=best.misread)
         return best
 
     def _theory(
@@ -143,11 +151,15 @@ class _Learner:
                 for names, lines in zip(sites, self._lines, strict=True)
             ]
             layout = Layout(folding.fold(stretches), ending)
-            if all(layout.read(text) is not None for text in self._traced):
-                found.append((_cost(layout), layout, folding.options))
+            read = {text: record for text in self._samples if (record := layout.read(text)) is not None}
+            filled = {node for it in read.values() for record, _ in scopes(it) for node in record}
+            slots = (node for node in layout.nodes if isinstance(node, Slot | Repeat))
+            if read.keys() >= set(self._traced) and filled.issuperset(slots):
+                unread = _UNEXPLAINED if read.keys() < set(self._samples) else 0
+                found.append((_cost(layout) + unread, layout, folding.options, list(read.values())))
         if not found:
             return None
-        cost, layout, options = min(found, key=lambda it: it[0])
+        cost, layout, options, records = min(found, key=lambda it: it[0])
         pairs = [
             (one, other)
             for key, at in ties
@@ -155,13 +167,13 @@ class _Learner:
             and (one := _plain_slot(some[at]))
             and (other := _plain_slot(some[min(picks.get(key, 0), len(some) - 1)]))
         ]
-        records = [it for it in map(layout.read, self._samples) if it is not None]
-        unread = _UNEXPLAINED if len(records) < len(self._samples) else 0
-        return Theory(Habits(layout, records, pairs), options, cost + unread)
+        return Theory(layout, records, pairs, options, cost)
 
     def _tried(self, theory: Theory) -> Theory:
+        if self._reader is None:
+            return theory
         texts = _trial_inputs(theory.habits)
-        if self._reader and texts not in self._trials and len(self._trials) < _MOST_TRIALS:
+        if texts not in self._trials and len(self._trials) < _MOST_TRIALS:
             least, most = min(0, *self._slack), max(0, *self._slack)
             self._trials[texts] = sum(
                 reading is None
@@ -169,7 +181,7 @@ class _Learner:
                 or len(reading.sites) > text.count("\n") + most
                 for text, reading in zip(texts, self._reader(list(texts)), strict=True)
             )
-        theory.misread = self._trials.get(texts, _TRIAL_INPUTS if self._reader else 0)
+        theory.misread = self._trials.get(texts, _TRIAL_INPUTS)
         return theory
 
 
@@ -205,8 +217,9 @@ def _cost(layout: Layout) -> float:
 
 def _guessed_sites(samples: Sequence[list[list[str]]]) -> Iterator[Sites]:
     """For programs that convert all their input in one go: a few lines and then a loop, or lines by width."""
+    is_long = sum(map(len, samples)) > _MANY_LINES
     for head in range(_LONGEST_HEAD + 1):
-        for period in range(1, _LONGEST_CASE + 1):
+        for period in (1,) if is_long else range(1, _LONGEST_CASE + 1):
             yield tuple(
                 tuple(at if at < head else head + (at - head) % period for at in range(len(lines)))
                 for lines in samples

@@ -21,6 +21,7 @@ _NEAR_SHARE = 0.15  # Of inputs that are a sample with a few tokens changed, whi
 _LONGEST_PARENT = 2000
 _TRIES = 20
 _CHARACTERS_TO_EDIT = 300_000  # In one round of shrinking.
+_ROUND_NUMBERS = [10**power for power in range(1, 19)] + [2**power for power in (31, 32, 53)]
 _SMALL_SIZES = (2, 3, 4, 5) * 10
 
 
@@ -97,9 +98,9 @@ class StdinMaker(Maker):
 
 
 def _constants_in(programs: Sequence[Program]) -> list[int]:
-    """Thresholds to try. A whole program has no demo, so those outside its functions count too."""
+    """Thresholds to try, ascending. A whole program has no demo, so those outside its functions count too."""
     waiting: list[object] = [program.code for program in programs]
-    found = set()
+    found = set(_ROUND_NUMBERS)
     while waiting:
         value = waiting.pop()
         if isinstance(value, CodeType):
