@@ -51,6 +51,8 @@ def first_seeds(
     if len(trials) == 1:
         return seeds[0]
     rows = run([case for cases in seeds for case in (cases[0], cases[-1])])
+    if all(row[0].kind is Kind.UNKNOWN for row in rows):
+        return seeds[0]  # Programs that are slow to start say nothing against the likeliest types.
 
     def merit(position: int) -> float:
         pairs = [row[2 * position : 2 * position + 2] for row in rows]
@@ -61,9 +63,7 @@ def first_seeds(
         return (returned + responsive) * (1 + sum(it.suggested for it in trials[position]) / 2)
 
     best = max(range(len(trials)), key=merit)
-    # Programs that are slow to start say nothing against the likeliest types.
-    slow = any(outcome.kind is Kind.UNKNOWN for row in rows for outcome in row)
-    return seeds[best] if merit(best) or slow else []
+    return seeds[best] if merit(best) else []
 
 
 def type_choices(parameter: Parameter, rng: Random) -> list[Choice]:
