@@ -42,3 +42,16 @@ def test_the_correct_forests_are_within_three_points_of_scikit_learn(space):
         for probe in found[index]["probes"][-2:]:
             assert float(probe["got"]) == pytest.approx(float(probe["expected"]), abs=0.03)
             assert float(probe["got"]) > 0.9
+
+
+def test_the_driver_passes_a_forest_that_has_only_the_public_methods(space):
+    hidden = """
+        from sklearn import ensemble
+        class ExtraTreesClassifier:
+            def __init__(self, n_estimators=50, max_features="sqrt", seed=0):
+                self._model = ensemble.ExtraTreesClassifier(n_estimators, max_features=max_features, random_state=seed)
+            def fit(self, X, y): self._model.fit(X, y)
+            def predict(self, X): return self._model.predict(X).tolist()
+            def predict_proba(self, X): return self._model.predict_proba(X).tolist()
+    """
+    assert space.run("select", space.candidates(hidden), *EXAMPLE[1:]).stdout == "0\n"

@@ -145,7 +145,8 @@ def _outermost(found: Definitions, hinted: set[str]) -> list[str]:
 def _why_no_function(candidates: Sequence[Candidate]) -> str:
     sample = _sample([candidate.program for candidate in candidates])
     if methods := sorted({name for found in sample for name in found.functions if ".__" not in name}):
-        return f"The candidates define only methods: {listed(methods)}. Choose one with --entry Class.method"
+        advice = "Choose with --entry Class, or --entry Class.method"
+        return f"The candidates define only methods: {listed(methods)}. {advice}"
     if sample:
         return (
             f"The candidates define no function to call. {_WHOLE_PROGRAMS}; or give a name with --entry NAME"

@@ -32,6 +32,7 @@ from behavsel_cli.tasks.candidates import (
     load_candidate,
     load_candidates,
 )
+from behavsel_cli.tasks.classes import with_sequences
 from behavsel_cli.tasks.demos import without_failing_demos
 from behavsel_cli.tasks.helpers import find_helpers
 from behavsel_cli.tasks.lending import lend
@@ -65,6 +66,10 @@ def ready_task(
     observer.loaded(task)
     if voting:
         task = without_failing_demos(task, runner)
+    if voting or task.reference:
+        task = with_sequences(
+            task, [task.reference.program] if task.reference and not voting else task.programs, runner
+        )
     task = replace(
         task, sameness=sameness, inputs=task.inputs + task.harness.own_cases(runner, task.programs, sameness)
     )

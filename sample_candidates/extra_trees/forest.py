@@ -12,8 +12,8 @@ class Node:
 
 
 class Forest:
-    def __init__(self, n_estimators=50, max_features="sqrt", random_state=None):
-        self.n_estimators, self.max_features, self.random_state = n_estimators, max_features, random_state
+    def __init__(self, n_estimators=50, max_features="sqrt", seed=0):
+        self.n_estimators, self.max_features, self.seed = n_estimators, max_features, seed
 
     def fit(self, X, y):
         X = np.asarray(X, dtype=float)
@@ -23,7 +23,7 @@ class Forest:
         return self
 
     def generators(self):
-        seeds = np.random.SeedSequence(self.random_state).spawn(self.n_estimators)
+        seeds = np.random.SeedSequence(self.seed).spawn(self.n_estimators)
         return [np.random.default_rng(seed) for seed in seeds]
 
     def grow(self, X, codes, rng):

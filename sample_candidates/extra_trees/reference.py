@@ -1,7 +1,7 @@
-"""scikit-learn's forest, under the name that the driver uses."""
+"""scikit-learn's forest, with the constructor that the driver uses."""
 
-from sklearn.ensemble import ExtraTreesClassifier
+from sklearn import ensemble
 
 
-def ExtraTrees(n_estimators=50, **options):
-    return ExtraTreesClassifier(n_estimators=n_estimators, **options)
+def ExtraTreesClassifier(n_estimators=50, max_features="sqrt", seed=0):
+    return ensemble.ExtraTreesClassifier(n_estimators, max_features=max_features, random_state=seed)

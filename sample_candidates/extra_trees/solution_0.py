@@ -3,5 +3,5 @@
 from forest import Forest
 
 
-class ExtraTrees(Forest):
+class ExtraTreesClassifier(Forest):
     pass

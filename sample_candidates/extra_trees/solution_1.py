@@ -3,6 +3,6 @@
 from forest import Forest
 
 
-class ExtraTrees(Forest):
+class ExtraTreesClassifier(Forest):
     def gini(self, counts):
         return 1 - (counts**2).sum(axis=-1)

@@ -4,7 +4,7 @@ import numpy as np
 from forest import Forest
 
 
-class ExtraTrees(Forest):
+class ExtraTreesClassifier(Forest):
     def draw_splits(self, X, rng):
         low, high = X.min(axis=0), X.max(axis=0)
         varying = np.flatnonzero(low < high)

@@ -4,6 +4,6 @@ import numpy as np
 from forest import Forest
 
 
-class ExtraTrees(Forest):
+class ExtraTreesClassifier(Forest):
     def vote(self, leaf, proba, rows):
         proba[rows] = np.bincount(leaf.codes) / len(leaf.codes)

@@ -3,6 +3,6 @@
 from forest import Forest
 
 
-class ExtraTrees(Forest):
+class ExtraTreesClassifier(Forest):
     def choose(self, scores):
         return scores.argmax()

@@ -3,6 +3,6 @@
 from forest import Forest
 
 
-class ExtraTrees(Forest):
+class ExtraTreesClassifier(Forest):
     def goes_left(self, node, values):
         return values > node.threshold

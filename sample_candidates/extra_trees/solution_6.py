@@ -4,7 +4,7 @@ import numpy as np
 from forest import Forest
 
 
-class ExtraTrees(Forest):
+class ExtraTreesClassifier(Forest):
     def generators(self):
-        seed = np.random.SeedSequence(self.random_state)
+        seed = np.random.SeedSequence(self.seed)
         return [np.random.default_rng(seed) for _ in range(self.n_estimators)]

@@ -4,9 +4,9 @@ import numpy as np
 from forest import Forest
 
 
-class ExtraTrees(Forest):
+class ExtraTreesClassifier(Forest):
     def generators(self):
-        return [np.random.default_rng(self.random_state)] * self.n_estimators
+        return [np.random.default_rng(self.seed)] * self.n_estimators
 
     def gini(self, counts):
         shares = counts / counts.sum(axis=-1, keepdims=True)

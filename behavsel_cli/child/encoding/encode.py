@@ -5,6 +5,7 @@ None, booleans, numbers, strings and lists are themselves. Anything else is an o
 
 from __future__ import annotations
 
+import marshal
 from _json import encode_basestring, make_encoder
 from itertools import islice
 from time import process_time
@@ -78,6 +79,13 @@ class Described:
 
     def __init__(self, description: dict[str, Any]) -> None:
         self.description = description
+
+
+def snapshot(value: Any) -> Any:
+    """The value as it is now, whatever happens to it before it is encoded."""
+    if type(value) in SCALARS:
+        return value
+    return Described(marshal.loads(marshal.dumps(_Encoding().whole(settle(value)))))
 
 
 class _RaisedInside(Exception):
