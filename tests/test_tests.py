@@ -285,3 +285,24 @@ def test_calls_seed_generation(space):
     space.write("test_add.py", "assert add(2, 2) == 4")
     assert space.clusters(folder, "--tests", "test_add.py") == [[0, 1]]
     assert sorted(space.clusters(folder, "--tests", "test_add.py", "--extra", 10)) == [[0], [1]]
+
+
+def test_a_program_cannot_ask_to_share_the_process(passed):
+    at_the_top = "total = add(1, 2)\ndef test_total():\n    assert total == 3"
+    assert passed(at_the_top, RIGHT, ALWAYS_EQUAL) == [True, False]
+    no_file = "def add(a, b): raise FileNotFoundError(a)"
+    no_package = "def add(a, b): import no_such_package"
+    assert passed(STYLES["functions"], RIGHT, no_file, no_package) == [True, False, False]
+
+
+def test_many_generators_in_one_test(passed):
+    tests = (
+        "def check(candidate):\n    for n in range(40):\n        assert list(candidate(n)) == list(range(n))"
+    )
+    sources = [f"def upto(n): yield from range({end})" for end in ("n", "min(n, 35)")]
+    assert passed(tests, *sources) == [True, False]
+
+
+def test_a_test_of_the_functions_own_text_shares(passed):
+    tests = "def test_documented():\n    assert add.__doc__"
+    assert passed(tests, "def add():\n    'Adds.'", RIGHT, shared=True) == [True, False]

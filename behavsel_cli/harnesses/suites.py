@@ -17,6 +17,7 @@ from behavsel_cli.sandbox.runner import Runner
 from behavsel_cli.sandbox.setup import Setup
 
 OUTSIDE = ""  # In place of a test's name: the code that belongs to no test.
+NO_PROGRAM = Program("")
 RETURNS = (Expectation(Relation.RETURNS),)
 SUITE_SECONDS = 120.0  # For a suite's own work, which is never a program's fault.
 AnySetup = TypeVar("AnySetup", bound=Setup)
@@ -61,6 +62,8 @@ class Report:
     guessing: list[str] = field(default_factory=list)
     shared: dict[str, str] = field(default_factory=dict)
     unsure: bool = False
+    answered: int = 0
+    wavers: bool = False
     calls: dict[str, dict[str, str]] = field(default_factory=dict)
     uncopyable: dict[str, dict[str, str]] = field(default_factory=dict)
 

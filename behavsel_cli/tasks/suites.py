@@ -105,7 +105,7 @@ class SuiteFiles:
             return checked or None
         used: Counter[str] = Counter()
         for (module, name), count in self.members.items():
-            used[name] += 0 if _is_library(module) else count
+            used[name] += 0 if _is_library(module) or name == "*" else count
         if used.pop(WRAPPER_CLASS, 0):
             used = sum((it.called_methods for it in self.usages), used)
         classes = []
@@ -118,9 +118,7 @@ class SuiteFiles:
                     return name
                 classes.append(name)
         lacking = (name for module, name in self.members if used[name] and not self._files_of(module))
-        return next(
-            (it for it in (*classes, *lacking) if it.isidentifier() and not _is_usual_module(it)), None
-        )
+        return next((it for it in (*classes, *lacking) if not _is_usual_module(it)), None)
 
     def suite(self, entry: str, own_packages: Collection[str] = ()) -> Suite:
         """`own_packages` are those that the programs bring with them."""

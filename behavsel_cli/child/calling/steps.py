@@ -33,6 +33,11 @@ def _equal(one: Any, other: Any) -> bool:
     return bool(one == other) and not one == object()  # noqa: SIM201
 
 
+def _take(items: Any, count: int) -> list[Any]:
+    iterator = iter(items)
+    return [iterator, list(islice(iterator, count))]
+
+
 def _awaited(awaitable: Any) -> Any:
     import asyncio
 
@@ -48,8 +53,8 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "eq": _equal,
     "load": lambda: None,
     "seed": lambda module, /, *args, **kwargs: resolve(f"{module}:seed")(*args, **kwargs),
-    "take": lambda items, count: list(islice(items, count)),
-    **{it.__name__: it for it in (bool, getattr, isinstance, iter, len, next, repr, setattr, str)},
+    "take": _take,
+    **{it.__name__: it for it in (bool, getattr, isinstance, len, next, repr, setattr, str)},
 }
 
 
@@ -91,6 +96,10 @@ class StepCaller(FunctionCaller):
                 return
             except Exception as error:
                 write(self.failure(error))
+
+    def run_in_turn(self, code: CodeType, start: int, stop: int, write: Write, steps: memoryview) -> None:
+        self.built = list(map(marshal.loads, self.before))
+        self.run(code, start, stop, write, steps, -1)
 
     def reply(self, position: int, steps: memoryview) -> list[Any]:
         """What became of the step, what it printed, and the arguments that changed."""
@@ -139,8 +148,11 @@ class StepCaller(FunctionCaller):
         if operation.startswith("."):
             return _OPERATIONS.get(operation[1:]) or getattr(operator, operation[1:])
         if operation not in self.functions:
-            self.entry = operation
-            self.functions[operation] = self.find_entry()
+            entry, self.entry = self.entry, operation
+            try:
+                self.functions[operation] = self.find_entry()
+            finally:
+                self.entry = entry
         return self.functions[operation]
 
     def describe(self, error: BaseException) -> list[Any]:

@@ -42,7 +42,8 @@ class SuiteCaller(FunctionCaller):
         run = Replay(suite, self.entry or "", only, plan, replies)
         run.run()
         is_done = not run.guessing and not any(type(it) is int for it in run.verdicts.values())
-        found = {"guessing": sorted(run.guessing), "shared": run.shared, "unsure": run.unsure}
+        found: dict[str, Any] = {"guessing": sorted(run.guessing), "shared": run.shared, "unsure": run.unsure}
+        found |= {"answered": run.answered, "wavers": run.wavers}
         return {**_report(run), **found, "plan": [] if is_done else run.plan}
 
     def share(self, suite: Any, only: Any, seconds: float) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from ...recipes.objects import importable
 from ...recipes.recipe import HELD, PROGRAM_MODULE, Reader, Recipe, as_code
 from ...recipes.writing import UncopyableError, Writer
 from .carrying import error_like, update
+from .needs import failed_code, needed_name, running_code
 from .run import OUTSIDE, Run, Stop, list_aliases
 from .running import run_tests
 from .stand_ins import JUDGING, Guess, Held, Named, Unknown, guess_of
@@ -28,12 +29,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# A test that uses one of these looks at more of the program than its calls show.
-_NEED_THE_PROCESS = frozenset(
-    "assertLogs assertNoLogs assertWarns assertWarnsRegex capfd caplog catch_warnings deprecated_call "  # noqa: SIM905
-    "environ freeze_time getsource isfile mocker monkeypatch patch perf_counter recwarn stdin tempfile "
-    "tmp_path tmpdir tracemalloc warns".split()
-)
 _GUESSED_RESULT = re.compile(rf'{{"{HELD}":\["(\d+)",\[\],{{}}\]}}')
 _CLASS_NAME = re.compile(r"[A-Z][A-Za-z0-9]*")
 _MOST_GUESSES, _MOST_GUESSED_TURNS = 500_000, 300  # A loop may be waiting for a real answer.
@@ -54,6 +49,10 @@ class Replay(Run):
         self.guessing: set[str] = set()  # The tests that went past the plan.
         self.shared: dict[str, str] = {}  # The tests that need the program's process, and why.
         self.unsure = False  # Whether guessing may have changed which calls were made.
+        self.answered = 0  # Steps.
+        self.wavers = False  # Whether it left the plan over what kind of object a result is.
+        self.has_objects = False  # Whether the program gives results that are not data.
+        self._carried: BaseException | None = None  # The program's latest error.
         self._guesses = 0
         self._turns: Counter[int] = Counter()
         self._last_turn: dict[int, int] = {}
@@ -79,6 +78,11 @@ class Replay(Run):
                     return []  # What a star would import is among the free names.
                 if name.startswith("__"):
                     raise AttributeError(name)
+                if (
+                    "hasattr" in sys._getframe(1).f_code.co_names
+                    and sys._getframe(1).f_code.co_filename in run.files
+                ):
+                    run.share("it asks what the program defines")
                 return run.look_up(name)
 
             def __setattr__(self, name: str, value: Any) -> None:
@@ -125,18 +129,24 @@ class Replay(Run):
 
     def end(self, error: BaseException | None) -> None:
         part = self._part()
-        if isinstance(error, FileNotFoundError) and self._latest:
-            self.share("it reads a file that the program writes")
-        elif error is None and self._stopped_at is not None:
+        if error is None and self._stopped_at is not None:
             error = Stop()
         elif error is None and part != OUTSIDE and self._waiting.get(part):
             self.guessing.add(part)  # The program took steps that the test never asked for.
-        elif error is not None and part != OUTSIDE and not self._latest and not self.fault:
-            self.share("it looks at the program without calling it")
-        if isinstance(error, ImportError) and not self._latest:
-            self.fault = self.failure(error)[1]
+            self.wavers = True
+        elif error is not None and error is not self._carried:
+            self._blame(error)
         super().end(error)
         self._fixtures = ()
+
+    def _blame(self, error: BaseException) -> None:
+        """Some errors of a test's own are no verdict on the program."""
+        if isinstance(error, ImportError):
+            self.fault = Run.failure(self, error)[1]
+        elif isinstance(error, FileNotFoundError) and self._latest:
+            self.share("it reads a file that the program writes")
+        elif name := needed_name(failed_code(self.files, error), ()):
+            self.share(f"it uses {name}")
 
     def failure(self, error: BaseException) -> Any:
         if self._stopped_at is not None:
@@ -229,7 +239,11 @@ class Replay(Run):
             self.share("it passes a file's path")
         waiting = self._waiting.get(part)
         if part in self.guessing or not waiting or not self._matches(waiting[0][0][2], request):
-            return self._guess_step(part, request, operation, args)
+            if part not in self.guessing:
+                self.wavers |= operation.startswith(".") or bool(
+                    waiting and waiting[0][0][2].startswith('[".')
+                )
+            return self._guess_step(part, request, operation)
         step, position, text = waiting.popleft()
         self.plan.append(step)
         try:
@@ -241,7 +255,9 @@ class Replay(Run):
             if part != OUTSIDE or self.test == OUTSIDE:
                 self.plan += [step for step, _, _ in waiting]  # For a run that waits longer.
             raise Stop from None
+        self.answered += 1
         if error:
+            self._carried = error
             raise error
         return result
 
@@ -251,7 +267,7 @@ class Replay(Run):
             lambda found: to_json(self._results.get(found[1])), planned
         )
 
-    def _guess_step(self, part: str, request: str, operation: str, args: tuple[Any, ...]) -> Guess:
+    def _guess_step(self, part: str, request: str, operation: str) -> Guess:
         self.guess()
         label, self._next_label = str(self._next_label), self._next_label + 1
         self.plan.append([label, part, request])
@@ -302,6 +318,7 @@ class Replay(Run):
         return DataBuilder(self._held_as, JUDGING).read(wire)
 
     def _held_as(self, label: str, module: str, name: str, has_size: bool) -> Held:
+        self.has_objects = True
         if label not in self._held:
             self._held[label] = Held(self, Recipe(HELD, str(label), [str(module), str(name), bool(has_size)]))
         return self._held[label]
@@ -312,20 +329,9 @@ class Replay(Run):
 
     def _check_surroundings(self) -> None:
         """Whether the test has done something that the program would have seen, had it been here."""
-        frame: Any = sys._getframe(2)
-        used = set(self._fixtures)
-        while frame:
-            code = frame.f_code
-            if code.co_filename in self.files and (code.co_name != "<module>" or self._part() == OUTSIDE):
-                used.update(code.co_names)
-            elif code.co_name == "patched":  # What `@patch` wraps a test in.
-                used.add("patch")
-            frame = frame.f_back
-        mock = sys.modules.get("unittest.mock")
-        if found := used & _NEED_THE_PROCESS:
-            self.share(f"it uses {min(found)}")
-        elif mock and mock._patch._active_patches:
-            self.share("it uses patch")
+        in_a_test = self._part() != OUTSIDE
+        if name := needed_name(running_code(self.files, with_modules=not in_a_test), self._fixtures):
+            self.share(f"it uses {name}")
         files = {*os.listdir(self.scratch)} - {".hypothesis", ".temporary"}
         if len(files) > self.entries_at_start:
             self.share("it writes files")

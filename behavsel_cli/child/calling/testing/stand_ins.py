@@ -99,15 +99,15 @@ class Held:
         return bool(self._step_("contains", item)) if self._is_open_() else item in iter(self)
 
     def __iter__(self) -> Iterator[Any]:
-        source = self._step_("iter")
-        batch = _FIRST_BATCH
+        source, batch = self, _FIRST_BATCH
         while True:
-            if not source._fetched_:
-                source._fetched_.extend(reversed(_known(source._step_("take", batch))))
-                batch *= _GROWTH
-            if not source._fetched_:
+            while source._fetched_:
+                yield source._fetched_.pop()
+            if not batch:
                 return
-            yield source._fetched_.pop()
+            source, items = _known(source._step_("take", batch))
+            source._fetched_.extend(reversed(items))
+            batch = 0 if len(items) < batch else batch * _GROWTH
 
     def __next__(self) -> Any:
         return self._fetched_.pop() if self._fetched_ else self._step_("next")
@@ -145,7 +145,7 @@ class Named(Held):
 
     def __init__(self, run: Replay, name: str) -> None:
         super().__init__(run, Recipe(NAME, f"{PROGRAM_MODULE}:{name}"))
-        vars(self).update(__name__=name, __qualname__=name)
+        vars(self).update(__doc__=None, __name__=name, __qualname__=name)
 
     def _is_open_(self) -> bool:
         return True
@@ -158,6 +158,8 @@ class Named(Held):
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith(("_", "pytest")):
+            if sys._getframe(1).f_code.co_filename in self._run_.files:
+                return self._run_.share(f"it uses {name}")
             raise AttributeError(name)
         return self._step_("getattr", name)
 
@@ -190,8 +192,9 @@ class Guess(Held):
     """A result that is not known yet. It agrees with anything, so the test goes on to its other calls."""
 
     def _step_(self, operation: str, *args: Any, **kwargs: Any) -> Any:
-        """Only an instance's methods are worth asking for now: those of data run in the tests' process."""
-        if self._is_instance_ and operation in ("getattr", "call"):
+        """Most results are data, whose methods run in the tests' process and need no step."""
+        is_likely = self._is_instance_ and operation in ("getattr", "call")
+        if self._recipe_ and (is_likely or self._run_.has_objects):
             return super()._step_(operation, *args, **kwargs)
         return self._run_.guess()
 
@@ -208,7 +211,9 @@ class Guess(Held):
     def __len__(self) -> int:
         raise Unknown
 
-    __iter__ = __len__  # type: ignore[assignment]
+    def __iter__(self) -> Iterator[Any]:
+        self._step_("take", _FIRST_BATCH)
+        raise Unknown
 
     def __hash__(self) -> int:
         return id(self)
