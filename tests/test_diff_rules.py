@@ -234,3 +234,21 @@ def test_a_reference_that_is_slow_to_start_needs_no_seed(behavsel):
     reference = "import time\nT = []\ndef f(n):\n    T or T.append(time.sleep(0.08))\n    return n"
     [row] = rows(behavsel, reference, "def f(n): return abs(n)", extra=60)
     assert row["input"] == "f(-1)"
+
+
+@pytest.mark.parametrize(
+    ("reference", "candidate", "shown"),
+    [
+        ("def f(n): return n % 2 == 1", "def f(n): return n % 2 != 0", None),
+        ("def f(n): return n == 0", "def f(n): return not n", None),
+        ("def f(n): return 0 if n is None else n", "def f(n): return n", "f(None)"),
+        (
+            "def f(n):\n    if n == str(n):\n        raise TypeError\n    return n",
+            "def f(n): return n",
+            "f('')",
+        ),
+    ],
+)
+def test_other_types_need_a_reason_in_the_reference(behavsel, reference, candidate, shown):
+    [row] = rows(behavsel, reference, candidate, inputs=[(3,)])
+    assert row["input"] == shown

@@ -4,6 +4,7 @@ import ast
 from dataclasses import replace
 
 from behavsel_cli.model.programs import Program
+from behavsel_cli.source.definitions import definitions_of
 from behavsel_cli.source.syntax import parse
 
 _ORDERINGS = (ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.Eq, ast.NotEq)
@@ -34,6 +35,13 @@ def with_marked_comparisons(program: Program) -> Program:
     except (SyntaxError, RecursionError, ValueError):
         return program
     return marked if marked.code else program  # `:=` is not allowed everywhere.
+
+
+def marker_lines(marked: Program) -> set[int]:
+    """Those that were added."""
+    functions = definitions_of(marked).functions.items()
+    nodes = [function.node for name, function in functions if name.startswith("_compared_")]
+    return {line for node in nodes for line in range(node.lineno, (node.end_lineno or 0) + 1)}
 
 
 class _Marking(ast.NodeTransformer):

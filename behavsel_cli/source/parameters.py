@@ -54,7 +54,7 @@ class Parameter:
                     for group in _literals(right):
                         if isinstance(group, str | list | tuple | set | dict):
                             yield from sorted(group, key=repr)
-                case ast.Compare(left, [ast.Eq() | ast.NotEq()], [right]):
+                case ast.Compare(left, [ast.Eq() | ast.NotEq() | ast.Is() | ast.IsNot()], [right]):
                     for subject, other in ((left, right), (right, left)):
                         if is_subject(subject):
                             yield from _literals(other)

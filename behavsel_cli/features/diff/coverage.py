@@ -13,7 +13,7 @@ from behavsel_cli.model.cases import Case
 from behavsel_cli.model.outcomes import Kind, Outcome
 from behavsel_cli.model.programs import Program
 from behavsel_cli.sandbox.runner import Runner
-from behavsel_cli.source.comparisons import with_marked_comparisons
+from behavsel_cli.source.comparisons import marker_lines, with_marked_comparisons
 
 _HEAVY = (Kind.UNKNOWN, Kind.TIMEOUT, Kind.MEMORY)
 _MOST_CANDIDATES = 2  # Traced beside the reference. Tracing is ten times as slow as running.
@@ -26,6 +26,7 @@ class Route(NamedTuple):
 
     branches: tuple[frozenset[str], ...]  # The reference's, then each traced candidate's.
     result: str  # The reference's.
+    refused: bool  # By the reference's own `raise`, of a class that it raises for no case within the task.
     heavy: bool  # For the reference.
     heavy_for_any: bool
 
@@ -38,7 +39,8 @@ class Coverage:
         self._reference = self._marked(reference)
         self._paths: set[Hashable] = set()
         self._reaching: defaultdict[tuple[Program, str], list[Case]] = defaultdict(list)
-        self._native: set[str] = set()  # The reference's branches that cases within the task take.
+        self._native = marker_lines(self._reference)  # And its lines that cases within the task run.
+        self._native_errors: set[str | None] = {None}
         self._near_change: list[Case] = []
         self._traced: set[Program] = set()
         self._too_heavy: set[Program] = set()  # Candidates that would only keep the search from going on.
@@ -57,6 +59,7 @@ class Coverage:
             Route(
                 tuple(branches for _, branches in calls),
                 calls[0][0].text(_LONGEST_RESULT),
+                _own_error(calls[0][0]) not in self._native_errors,
                 calls[0][0].kind in _HEAVY,
                 any(outcome.kind in _HEAVY for outcome, _ in calls),
             )
@@ -64,8 +67,8 @@ class Coverage:
         ]
 
     def is_provided_for(self, case: Case, route: Route) -> bool:
-        """A foreign input belongs to the task after all if the reference has a branch just for its like."""
-        return case.strangeness < FOREIGN or not route.branches[0] <= self._native
+        """A foreign input belongs to the task after all if the reference has a line just for its like."""
+        return case.strangeness < FOREIGN or route.refused or not _lines(route.branches[0]) <= self._native
 
     def parents(self) -> list[Case]:
         """Cases that take rare branches, and those that run lines which differ from the reference's."""
@@ -83,7 +86,8 @@ class Coverage:
                 continue
             self._paths.add((program, branches, native))
             if program is self._reference and native:
-                self._native |= branches
+                self._native |= _lines(branches)
+                self._native_errors.add(_own_error(outcome))
             for branch in sorted(branches):
                 self._reaching[program, branch].append(case)
             if native and not changed.isdisjoint(_lines(branches)):
@@ -107,6 +111,10 @@ def lines_run(program: Program, cases: Sequence[Case], harness: Harness, runner:
 
 def _lines(branches: frozenset[str]) -> set[int]:
     return {int(branch) & 0xFFFF for branch in branches if branch.isdigit()}
+
+
+def _own_error(outcome: Outcome) -> str | None:
+    return outcome.failure.names[0] if outcome.failure and outcome.failure.deliberate else None
 
 
 def _with_failure(call: tuple[Outcome, frozenset[str]]) -> tuple[Outcome, frozenset[str]]:

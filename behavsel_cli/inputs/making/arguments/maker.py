@@ -90,7 +90,7 @@ class ArgumentsMaker(Maker):
         columns = [*seeded, *[None] * (self._width - len(seeded)), *map(by_name.get, self._keywords)]
         samples = [likely_values(it, self._rng) if it else [] for it in columns]
         self._scope.widen(
-            [each if it and it.annotation else [] for it, each in zip(columns, samples, strict=True)]
+            [_declared(it, each) if it else [] for it, each in zip(columns, samples, strict=True)]
         )
         options = [it for it in parameters if it not in columns and self._is_option(it)]
         constants = constants_in(self._programs, self._entry)
@@ -188,3 +188,8 @@ class ArgumentsMaker(Maker):
 
     def complexity(self, item: Case) -> Complexity:
         return arguments_complexity(item)
+
+
+def _declared(parameter: Parameter, samples: list[Any]) -> list[Any]:
+    """Values of the types that the source names for it, in its annotation or in `x is None`."""
+    return [*(samples if parameter.annotation else ()), *parameter.compared_with()]

@@ -48,7 +48,7 @@ class Surpriser:
 
     def _other_type(self, part: Any, samples: Sequence[Any]) -> Any:
         converted = {int: str, float: str, list: tuple, tuple: list}.get(type(part), bool)
-        return self._rng.choice([None, *samples] if samples else [None, converted(part)])
+        return self._rng.choice([None, converted(part), *self._rng.choices(samples or [None], k=2)])
 
     def _constant_number(self, number: Any, _: object) -> Any:
         # Earlier constants are likelier, since those are the ones that the programs do not share.
