@@ -31,7 +31,7 @@ def behavsel():
 @pytest.fixture
 def children(monkeypatch):
     made, run = [], Connection.run
-    monkeypatch.setattr(Connection, "run", lambda *words: made.append(1) or run(*words))
+    monkeypatch.setattr(Connection, "run", lambda *words, **named: made.append(1) or run(*words, **named))
     return made
 
 

@@ -26,6 +26,7 @@ class UnreadableError(Exception):
 class Flat(NamedTuple):
     shape: str
     numbers: Sequence[Any]
+    plain: bool = False  # Whether it is made of literals alone, with nothing that stands in for one.
 
     def order(self) -> tuple[str, list[Any]]:
         return self.shape, [math.inf if number != number else number for number in self.numbers]
@@ -43,14 +44,17 @@ def tokens_of(text: str) -> str:
 
 def flatten(value: Any, same: Same = Same.LOOSE, unordered: bool = False) -> Flat:
     """`unordered` applies to the outermost sequence."""
+    if type(value) in _REAL and same is not Same.STRICT:
+        return Flat("#", [value], plain=True)
     if type(value) is Array and type(value.items) is not list and not unordered:
         return Flat(
             _array_tag(value, same) + _array_shape(value), value.items
         )  # Millions of pixels stay packed.
     shape: list[str] = []
     numbers: list[Any] = []
-    _Flattener(shape, numbers, same).add_outermost(value, unordered)
-    return Flat("".join(shape), numbers)
+    flattener = _Flattener(shape, numbers, same)
+    flattener.add_outermost(value, unordered)
+    return Flat("".join(shape), numbers, flattener.plain)
 
 
 def _array_tag(array: Array, same: Same) -> str:
@@ -75,6 +79,7 @@ class _Flattener:
     def __init__(self, shape: list[str], numbers: list[Any], same: Same) -> None:
         self._shape, self._numbers, self._same = shape, numbers, same
         self._loose, self._strict = same is Same.LOOSE, same is Same.STRICT
+        self.plain = True
 
     def add_outermost(self, value: Any, unordered: bool) -> None:
         if type(value) is Effects:
@@ -117,6 +122,7 @@ class _Flattener:
         for flat in sorted((flatten(item, self._same) for item in items), key=Flat.order):
             self._shape.append(flat.shape)
             self._numbers += flat.numbers
+            self.plain &= flat.plain
         self._shape.append("]")
 
     def _add_tagged(self, tag: str, *parts: Any) -> None:
@@ -124,6 +130,7 @@ class _Flattener:
         self.add(list(parts))
 
     def _add_rare(self, value: Any) -> None:
+        self.plain = False
         match value:
             case Unreadable():
                 raise UnreadableError

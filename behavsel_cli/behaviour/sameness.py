@@ -99,14 +99,16 @@ class Answers:
         value, strict = observed(outcome, sameness.same), sameness.same is Same.STRICT
         if type(value) in _OWN_KEY:
             return self._by_key[repr(type(value)), value, None] if strict else self._by_key[value]
+        is_loose = sameness.same is Same.LOOSE and not sameness.unordered
+        if is_loose and type(value) in (list, tuple) and _OWN_KEY.issuperset(map(type, value)):
+            return self._by_key[list, tuple(value)]
         if type(value) is Text and (strict or not _MAY_HOLD_DECIMALS.search(value.text)):
             return self._by_key[Text, trimmed(value.text) if strict else tokens_of(value.text)]
         try:
             flat = flatten(value, sameness.same, sameness.unordered)
         except UnreadableError:
             return ALONE
-        packed = type(flat.numbers) is not list  # Millions of pixels are compared in blocks, not hashed.
-        if packed or flat.shape[0] in f"#sN{PRINTED}" or not _WHOLE.issuperset(map(type, flat.numbers)):
+        if not flat.plain or flat.shape == "#" or not _WHOLE.issuperset(map(type, flat.numbers)):
             self._inexact.add(outcome)  # It may equal a value that took one of the short cuts above.
             return next(self._fresh)
         return self._by_key[flat.shape, tuple(flat.numbers)]

@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 
 PROGRAM_FILE = "solution.py"  # In the working folder, for a program that may look for it.
 
-# Operation, first call, end of calls, whether the child reads its own /proc entry, and then the sizes of
-# the body, of the text for the program's file and of the limits, which follow.
-REQUEST = Struct("=BII?QQI")
+# Operation, first call, end of calls, number of turns, whether the child reads its own /proc entry, and
+# then the sizes of the body, of the text for the program's file and of the limits, which follow.
+REQUEST = Struct("=BIII?QQI")
 SET_UP, PRELOAD, SET_CALLS, RUN = range(4)
 
 RESULTS, DETAILS, BRANCHES = range(3)  # What a child is asked to report of each call.
@@ -32,7 +32,7 @@ TIMING = Struct("=qd")  # A step that was slow enough to be sampled, and its sec
 OK, TIMED_OUT, DISK_FULL, TOO_MANY_THREADS, FAULT, NO_BOUNDARY, BAD_HARNESS, OUT_OF_MEMORY = range(8)
 
 # A child counts steps in the first word of the shared memory. Call n is step 2n + 2, and encoding
-# its result is step 2n + 3.
+# its result is step 2n + 3. The second word counts turns, where programs share the child.
 LOADING = 1
 
 # The first character of a line that is not a bare value.

@@ -18,7 +18,7 @@ from .calling.caller import Caller
 from .calling.sharing import take_turns
 from .confining import scratch
 from .confining.boundary import Limits, Sandbox
-from .confining.watch import has_hung_up, wait_for
+from .confining.watch import Watch, has_hung_up, wait_for
 from .imports import Imports
 from .protocol import LARGEST_OUTPUT, LARGEST_REPORT, REPLY, REQUEST
 from .seeds import seed_the_unseeded
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, NoReturn
 
-_STEP_SIZE = 8
+_STEP_SIZE = 16  # The step, and then the turn.
 _LONGEST_SET_UP = 600
 _NO_OUTPUT = memoryview(b"")
 
@@ -53,9 +53,9 @@ class Server:
             protocol.SET_CALLS: self.set_calls,
         }
         while True:
-            operation, start, stop, own_process, size, *more = REQUEST.unpack(self.read(REQUEST.size))
+            operation, start, stop, turns, own_process, size, *more = REQUEST.unpack(self.read(REQUEST.size))
             if operation == protocol.RUN:
-                self.run(start, stop, own_process, size, *more)
+                self.run(start, stop, turns, own_process, size, *more)
             else:
                 handlers[operation](marshal.loads(self.read(size)))
                 gc.freeze()  # A child's collections then leave our pages shared.
@@ -164,7 +164,14 @@ class Server:
                 os.symlink(folder, os.path.basename(folder))
 
     def run(
-        self, start: int, stop: int, own_process: bool, size: int, text_size: int, limits_size: int
+        self,
+        start: int,
+        stop: int,
+        turns: int,
+        own_process: bool,
+        size: int,
+        text_size: int,
+        limits_size: int,
     ) -> None:
         text_start = _STEP_SIZE + size
         report_start = text_start + text_size
@@ -184,7 +191,7 @@ class Server:
         output = memoryview(mmap.mmap(-1, LARGEST_OUTPUT)) if self.caller.prints_result else _NO_OUTPUT
         try:
             status, watch, output_size = wait_for(
-                child, steps, limits, self.most_memory, reader, output, self.requests
+                lambda: Watch(child, steps, limits, self.most_memory, turns), reader, output, self.requests
             )
         finally:
             self.boundary.kill(child)

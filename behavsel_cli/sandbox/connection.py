@@ -143,6 +143,7 @@ class Connection:
         stop: int,
         limits: bytes,
         source: str = "",
+        turns: int = 1,
     ) -> Reply:
         if not modules <= self.modules:
             self._send(protocol.PRELOAD, portable(sorted(modules - self.modules)))
@@ -153,12 +154,15 @@ class Connection:
         text = source.encode(errors="backslashreplace") if reads_own_text(modules) else b""
         sizes = len(program), len(text), len(limits)
         self._write(
-            REQUEST.pack(protocol.RUN, start, stop, reads_own_process(modules), *sizes), program, text, limits
+            REQUEST.pack(protocol.RUN, start, stop, turns, reads_own_process(modules), *sizes),
+            program,
+            text,
+            limits,
         )
         return self._receive()
 
     def _send(self, operation: int, body: bytes) -> None:
-        self._write(REQUEST.pack(operation, 0, 0, False, len(body), 0, 0), body)
+        self._write(REQUEST.pack(operation, 0, 0, 0, False, len(body), 0, 0), body)
 
     def _write(self, *parts: bytes) -> None:
         try:

@@ -6,7 +6,6 @@ This only ever saves time. A program whose turn does not simply end gets a child
 import marshal
 import math
 import re
-from array import array
 from binascii import a2b_base64
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -17,11 +16,10 @@ from behavsel_cli.sandbox.attempt import Attempt
 from behavsel_cli.sandbox.connection import Connection, Reply
 from behavsel_cli.sandbox.pool import Pool
 from behavsel_cli.sandbox.preload import Exactly, is_heavy
+from behavsel_cli.sandbox.proving import Stage
 from behavsel_cli.source.harmless import is_harmless, may_hide_a_limit, may_run_when_collected
 
-# Beside a turn that takes longer a fork costs little, and the time of one that is cut is wasted.
-_TURN_SECONDS, _SECONDS_PER_CALL = 0.004, 0.0001
-_START_SECONDS = 0.1  # Before the first turn, only our own code runs.
+_LONGEST_CALL = 0.015  # Seconds. Beside a longer call a fork costs little, and the time of a cut is wasted.
 _AT_A_LIMIT = re.compile(rb"MemoryError|RecursionError")  # These limits fall a little differently here.
 _MOST_TURNS = 200  # In one child, so that the cores stay evenly loaded and reports stay small.
 _FEWEST_TURNS = 20  # Fewer are done sooner than another core could be woken.
@@ -31,12 +29,6 @@ class _Turn(NamedTuple):
     attempt: Attempt
     start: int
     stop: int
-
-    @property
-    def seconds(self) -> float:
-        """Never more than one of its calls may take, so that finishing shows that each was in time."""
-        wanted = _TURN_SECONDS + _SECONDS_PER_CALL * (self.stop - self.start)
-        return min(wanted, self.attempt.brief, self.attempt.job.shortest_timeout)
 
 
 def share_children(attempts: Sequence[Attempt], pool: Pool) -> None:
@@ -59,6 +51,7 @@ def _may_share(attempt: Attempt) -> bool:
     return (
         job.allows_sharing
         and not (attempt.recalled or setup.prelude or setup.helpers or type(attempt.modules) is Exactly)
+        and attempt.prover.stage is not Stage.WATCHED
         and is_harmless(attempt.program, streams=setup.prints_result)
         and not may_run_when_collected(attempt.program)
         and not may_hide_a_limit(attempt.program)
@@ -76,10 +69,12 @@ def _run(bundle: list[Attempt], pool: Pool, slot: int) -> None:
     modules = frozenset().union(*(attempt.modules for attempt in bundle))
     turns = [turn for attempt in bundle for turn in _turns_of(attempt)]
 
+    job = bundle[0].job
+    seconds = min(_LONGEST_CALL, job.load_timeout, *(attempt.brief for attempt in bundle))
+
     def send_to(server: Connection) -> Reply:
         body = marshal.dumps([(it.attempt.program.code, it.start, it.stop) for it in turns])
-        limits = array("d", [_START_SECONDS, *(turn.seconds for turn in turns)]).tobytes()
-        return server.run(body, modules, bundle[0].job.calls, 0, 0, limits)
+        return server.run(body, modules, job.calls, 0, 0, job.limits(seconds, seconds), turns=len(turns))
 
     while turns:
         *reports, _ = pool.use(slot, bundle[0].server_setup, modules, send_to).report.split(END_OF_TURN)

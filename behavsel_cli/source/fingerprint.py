@@ -11,6 +11,7 @@ from behavsel_cli.model.programs import Program
 from behavsel_cli.source.harmless import code_objects, is_harmless
 
 _VARIADIC_FLAGS = (0x04, 0x08)
+_NESTED = (tuple, slice, CodeType)
 _CATCHING = (opmap["CHECK_EXC_MATCH"], opmap["CHECK_EG_MATCH"])
 
 
@@ -35,7 +36,7 @@ def is_harmless_prelude(source: str) -> bool:
 def _parts(item: Any, lines: bool, names: bool) -> Any:
     """A constant in the form that `marshal` can write. A list stands for code or a slice."""
     if type(item) is tuple:
-        return tuple([_parts(part, lines, names) for part in item])
+        return tuple([_parts(it, lines, names) if type(it) in _NESTED else it for it in item])
     if type(item) is slice:
         return [item.start, item.stop, item.step]
     if type(item) is not CodeType:

@@ -79,6 +79,11 @@ class FunctionCaller(Caller):
         self.originals = calls
 
     def find_entry(self) -> Callable[..., Any]:
+        if self.entry and self.entry.startswith("."):  # As the module has it, so a method takes `self`.
+            from ..recipes.building import resolve
+
+            member = resolve(f"{self.module.__name__}:{self.entry[1:]}")
+            return getattr(member, "fget", None) or (member if callable(member) else member.func)  # type: ignore[no-any-return]
         names = vars(self.module)
         owner, _, name = (self.entry or "").rpartition(".")
         if not owner and name in names:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import gc
 import sys
 
+from ..protocol import LOADING
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import CodeType
@@ -19,13 +21,12 @@ _SPARE_FRAMES = 2  # A turn gets a little less depth than a child of its own, an
 def take_turns(
     caller: Caller, turns: list[tuple[CodeType, int, int]], write: Write, steps: memoryview
 ) -> None:
-    """A turn is a program, and the start and end of its calls. The watchdog sees each turn as one call."""
-    unwatched = memoryview(bytearray(8)).cast("q")
+    """A turn is a program, and the start and end of its calls."""
     names, depth = dict(vars(caller.module)), sys.getrecursionlimit() - _SPARE_FRAMES
     for position, (code, start, stop) in enumerate(turns):
-        steps[0] = 2 * position + 2
+        steps[0], steps[1] = LOADING, position
         sys.setrecursionlimit(depth)
-        caller.run_in_turn(code, start, stop, write, unwatched)
+        caller.run_in_turn(code, start, stop, write, steps)
         vars(caller.module).clear()
         vars(caller.module).update(names)
         gc.collect(0)  # Its garbage must not count against the next one's memory.

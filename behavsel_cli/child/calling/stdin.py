@@ -49,6 +49,7 @@ class StdinCaller(Caller):
 
     def run_in_turn(self, code: CodeType, start: int, stop: int, write: Write, steps: memoryview) -> None:
         """A harmless program can't tell streams in memory from real ones."""
+        steps[0] = 2 * start + 2
         output = _Kept()
         sys.stdin = io.TextIOWrapper(io.BufferedReader(io.BytesIO(self.calls[start])), "utf-8")
         sys.stdout = io.TextIOWrapper(output, "utf-8")

@@ -21,6 +21,10 @@ from ..protocol import (
 )
 from . import scratch
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _SHORTEST_TICK, _LONGEST_TICK = 0.002, 0.01
 _AWAKE = b"RD"
 _DISK_CHECK_INTERVAL = 0.02
@@ -33,10 +37,11 @@ _HANG_UP = select.POLLIN
 class Watch:
     """Samples the child's step and clock. A step is charged from when it is first seen, so never too much."""
 
-    def __init__(self, child: int, steps: memoryview, limits: bytes, memory: int) -> None:
+    def __init__(self, child: int, steps: memoryview, limits: bytes, memory: int, turns: int) -> None:
         self._child = child
         self._most_pages = memory // mmap.PAGESIZE
         self._steps = steps
+        self._turn, self._turns = 0, turns
         self._limits = memoryview(limits).cast("d")  # Loading's, then each call's.
         self._timings: dict[int, float] = {}
         self._sampled_at = self._disk_checked_at = time.monotonic()
@@ -49,7 +54,9 @@ class Watch:
         self.step = step
         self._limit = self._limits[step // 2] * (_ENCODING_ALLOWANCE if step > LOADING and step % 2 else 1)
         self._used = self._asleep = self._elapsed = 0.0
-        self.tick = min(max(self._limit / 10, _SHORTEST_TICK), _LONGEST_TICK)
+        self.tick = _tick(
+            self._limit / 3
+        )  # Most steps end long before that. One that lingers is watched closer.
 
     def sample(self) -> int:
         now = time.monotonic()
@@ -59,10 +66,12 @@ class Watch:
         # A long gap means that we were suspended or starved too, which is not the child's doing.
         elapsed, used = min(now - self._sampled_at, 0.1), cpu - self._cpu
         self._sampled_at, self._cpu = now, cpu
-        step = self._steps[0]
-        if self.step < step < 2 * len(self._limits):
+        step, turn = self._steps[0], self._steps[1]
+        if (self._turn, self.step) < (turn, step) and 0 < step < 2 * len(self._limits) and turn < self._turns:
+            self._turn = turn
             self._start(step)
         else:
+            self.tick = _tick(self._limit / 10)
             self._used += used
             self._elapsed += elapsed
             self._asleep += max(elapsed - used, 0) if sleeping else 0
@@ -109,6 +118,10 @@ class Watch:
         return b"".join([TIMING.pack(*timing) for timing in self._timings.items()])
 
 
+def _tick(wanted: float) -> float:
+    return min(max(wanted, _SHORTEST_TICK), _LONGEST_TICK)
+
+
 def _status(task: str) -> list[bytes]:
     """The fields that follow the name. See proc_pid_stat(5)."""
     status = os.open(f"{task}/stat", os.O_RDONLY)
@@ -125,7 +138,7 @@ def has_hung_up(pipe: int) -> bool:
 
 
 def wait_for(
-    child: int, steps: memoryview, limits: bytes, memory: int, pipe: int, output: memoryview, requests: int
+    start_watch: Callable[[], Watch], pipe: int, output: memoryview, requests: int
 ) -> tuple[int, Watch | None, int]:
     """Returns the status, the watch if the child lived long enough for one, and the output's size.
 
@@ -148,7 +161,7 @@ def wait_for(
                 count = len(os.read(pipe, 1 << 16))
             if not count:
                 return OK, watch, size
-        watch = watch or Watch(child, steps, limits, memory)
+        watch = watch or start_watch()
         status = watch.sample()
         if status != OK:
             return status, watch, size
