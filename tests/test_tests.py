@@ -306,3 +306,10 @@ def test_many_generators_in_one_test(passed):
 def test_a_test_of_the_functions_own_text_shares(passed):
     tests = "def test_documented():\n    assert add.__doc__"
     assert passed(tests, "def add():\n    'Adds.'", RIGHT, shared=True) == [True, False]
+
+
+def test_a_result_that_is_not_data_has_its_own_kind(passed):
+    tests = "import inspect, collections.abc as abc\nassert inspect.isgenerator(f())\nassert not isinstance(f(), abc.Sized)"
+    assert passed(tests, "def f(): yield 1", "def f(): return iter([1])") == [True, False]
+    tests = "import asyncio\nassert asyncio.run(add(1, 2)) == 3"
+    assert passed(tests, f"async {RIGHT}", f"async {WRONG}") == [True, False]

@@ -92,9 +92,10 @@ class TestsHarness(FunctionHarness):
         split = {id(cases): cases for _, cases in work}
         others = {key: [it for it in cases if type(it.call) is not Test] for key, cases in split.items()}
         names = {key: [it.call.name for it in cases if type(it.call) is Test] for key, cases in split.items()}
-        verdicts = Judging(
-            self.inner, self.suite, self.survey and self.survey.report, runner, details, patience
-        ).run([(it, names[id(cases)]) for it, cases in work])
+        survey = self.survey.report if self.survey else None
+        verdicts = Judging(self.inner, self.suite, survey, runner, details, patience).run(
+            [(it, names[id(cases)]) for it, cases in work]
+        )
         rows: list[Row] = [[] for _ in work]
         if any(others.values()):
             rows = self.inner.run_each(

@@ -12,7 +12,7 @@ from ..encoding.objects import _BASE_COPIES, is_a
 from ..protocol import PROGRAM_FILE
 from ..recipes.building import Builder, resolve
 from ..recipes.data import named_tuple_recipe
-from ..recipes.recipe import HELD, Recipe
+from ..recipes.recipe import HELD, SPECIAL_METHODS, Recipe
 from ..recipes.writing import Writer
 from .caller import frames_of, line_of, message_of
 from .function import FunctionCaller
@@ -176,8 +176,8 @@ class StepCaller(FunctionCaller):
             return int(value) if isinstance(value, sys.modules["numbers"].Integral) else float(value)
         label = self.labels.setdefault(id(value), f"{self.label}.{len(self.labels)}")
         self.held[label] = value
-        has_size = hasattr(kind, "__len__") or hasattr(kind, "__bool__")
-        return Recipe(HELD, label, [str(kind.__module__), kind.__name__, has_size])
+        methods = [name for name in SPECIAL_METHODS if any(name in vars(it) for it in kind.__mro__)]
+        return Recipe(HELD, label, [str(kind.__module__), kind.__name__, methods])
 
 
 CALLER = StepCaller

@@ -18,6 +18,9 @@ SHARED = "shared"  # The only argument, which comes again under this name.
 AGAIN = "again"
 HELD = "held"  # An object that stays in the program's process.
 
+# Those that a held object is said to have or to lack.
+SPECIAL_METHODS = ("__await__", "__bool__", "__call__", "__getitem__", "__iter__", "__len__", "__next__")
+
 PROGRAM_MODULE = "solution"
 COLLECTIONS: dict[str, type] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 _UNWRITTEN_MODULES = (PROGRAM_MODULE, "builtins")

@@ -23,7 +23,7 @@ from .carrying import error_like, update
 from .needs import failed_code, needed_name, running_code
 from .run import OUTSIDE, Run, Stop, list_aliases
 from .running import run_tests
-from .stand_ins import JUDGING, Guess, Held, Named, Unknown, guess_of
+from .stand_ins import JUDGING, Guess, Held, Named, Unknown, guess_of, is_result, result_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -303,24 +303,24 @@ class Replay(Run):
             return None, error
         result = given[content] if kind == "argument" else self._build(content)
         self._results[label] = self._writer.write(result) if kind == "argument" else content
-        if type(result) is Held and operation != "Solution":
-            of_instance = args and type(args[0]) is Held and args[0]._is_instance_
+        if is_result(result) and operation != "Solution":
+            of_instance = args and is_result(args[0]) and args[0]._is_instance_
             is_method = operation == ".getattr" and result._recipe_.args[1] == "method"
             is_made = _CLASS_NAME.fullmatch(operation) and result._recipe_.args[1] == operation
             vars(result)["_is_instance_"] |= bool(
                 is_made or (of_instance and (is_method or operation != ".getattr"))
             )
-        if operation.startswith(".") or type(result) is Held:
+        if operation.startswith(".") or is_result(result):
             self._watch(label, [*given, result] if operation == ".getattr" else given)
         return result, None
 
     def _build(self, wire: Any) -> Any:
         return DataBuilder(self._held_as, JUDGING).read(wire)
 
-    def _held_as(self, label: str, module: str, name: str, has_size: bool) -> Held:
+    def _held_as(self, label: str, module: str, name: str, methods: list[str]) -> Held:
         self.has_objects = True
         if label not in self._held:
-            self._held[label] = Held(self, Recipe(HELD, str(label), [str(module), str(name), bool(has_size)]))
+            self._held[label] = result_of(self, label, module, name, methods)
         return self._held[label]
 
     def _watch(self, label: str, values: list[Any]) -> None:

@@ -99,7 +99,8 @@ class Run:
         if place:
             text = linecache.getline(*place).strip()[:_LONGEST_STATEMENT]
             where = f"{os.path.basename(place[0])}:{place[1]}"
-            message = f"{message} ({where}: {text})" if message else f"{text} ({where})"
+            text = text if where == self.test else f"{where}: {text}"
+            message = f"{message} ({text})" if message else text
         return [[kind.__name__ for kind in type(error).__mro__[:-2] or [type(error)]], message, frames[-30:]]
 
     def compiled(self, path: str) -> CompiledTests:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import sys
+import types
+from functools import cache
 
-from ...recipes.recipe import HELD, NAME, PROGRAM_MODULE, Recipe
+from ...recipes.recipe import HELD, NAME, PROGRAM_MODULE, SPECIAL_METHODS, Recipe
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ _UNARY = ["neg", "pos", "abs", "invert"]
 JUDGING = frozenset(
     "all allclose any compare endswith eq equal equals isdisjoint issubset issuperset startswith".split()  # noqa: SIM905
 )
+_OF_PYTHON: dict[str, type] = {it.__name__: it for it in (types.GeneratorType, types.CoroutineType)}
 _FIRST_BATCH, _GROWTH = 32, 8  # Items are fetched in growing batches, since each batch costs a round.
 
 
@@ -53,6 +56,8 @@ class Held:
     def __class__(self) -> type:
         """A library's class, for `isinstance`. Never a class of data, whose methods would trust it."""
         module, name = self._recipe_.args[:2] if self._recipe_ and self._recipe_.args else ("", "")
+        if module == "builtins" and name in _OF_PYTHON:
+            return _OF_PYTHON[name]
         is_library = module.partition(".")[0] not in (
             "builtins",
             "numpy",
@@ -88,12 +93,10 @@ class Held:
         self._step_("delitem", key)
 
     def __len__(self) -> int:
-        if not self._recipe_.args or self._recipe_.args[2]:
-            return int(_known(self._step_("len")))
-        raise TypeError(f"object of type {self._recipe_.args[1]!r} has no len()")
+        return int(_known(self._step_("len")))
 
     def __bool__(self) -> bool:
-        return bool(self._step_("bool")) if self._recipe_.args[2:] and self._recipe_.args[2] else True
+        return bool(self._step_("bool")) if {"__bool__", "__len__"} & {*self._recipe_.args[2]} else True
 
     def __contains__(self, item: Any) -> bool:
         return bool(self._step_("contains", item)) if self._is_open_() else item in iter(self)
@@ -110,6 +113,8 @@ class Held:
             batch = 0 if len(items) < batch else batch * _GROWTH
 
     def __next__(self) -> Any:
+        if self.__class__ is types.CoroutineType:
+            return next(self.__await__())  # This is how an event loop here drives it.
         return self._fetched_.pop() if self._fetched_ else self._step_("next")
 
     def __await__(self) -> Any:
@@ -131,7 +136,7 @@ class Held:
         )
 
     def __eq__(self, other: object) -> Any:
-        if type(other) is Held:
+        if is_result(other):
             return self._step_("eq", other)
         if isinstance(other, Guess):
             return other
@@ -232,7 +237,7 @@ def _operator(name: str, reflected: bool) -> Callable[..., Any]:
     def apply(self: Held, *others: Any) -> Any:
         if any(type(it) is Guess for it in (self, *others)):
             return self._run_.guess()
-        if type(self) is Held and all(type(it) is Held for it in others) and not reflected:
+        if is_result(self) and all(is_result(it) for it in others) and not reflected:
             return self._step_(f"__{name}__", *others)
         return (
             self._run_.share("it computes with objects that are not data")
@@ -247,6 +252,25 @@ for _name in (*_ARITHMETIC, *_ORDER, *_UNARY):
     setattr(Held, f"__{_name}__", _operator(_name, reflected=False))
 for _name in _ARITHMETIC:
     setattr(Held, f"__r{_name}__", _operator(_name, reflected=True))
+
+
+def is_result(value: Any) -> bool:
+    return type(value).__base__ is Held and type(value) not in (Named, Guess)
+
+
+def result_of(run: Replay, label: str, module: str, name: str, methods: list[str]) -> Held:
+    """It lacks the special methods that the real object lacks, since `isinstance` goes by those."""
+    kind = _without(frozenset(SPECIAL_METHODS) - {"__bool__", *methods})
+    return kind(run, Recipe(HELD, str(label), [str(module), str(name), list(map(str, methods))]))
+
+
+@cache
+def _without(methods: frozenset[str]) -> type[Held]:
+    if "__await__" not in methods:
+        methods -= {"__next__"}
+    if "__getitem__" not in methods:
+        methods -= {"__iter__"}  # Python iterates by index then.
+    return type("Held", (Held,), dict.fromkeys(methods))
 
 
 def guess_of(run: Replay, label: str) -> Guess:
