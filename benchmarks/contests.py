@@ -7,6 +7,7 @@ A pool is as for picking.py, with samples as each task's `inputs`. Its `hooks/TA
 """
 
 import argparse
+import sys
 import time
 from pathlib import Path
 from statistics import mean
@@ -49,6 +50,7 @@ def validity(behavsel, tasks, pool):
         texts = [case.call.typed for case in select(behavsel, task).record.inputs if case.generated]
         if texts:
             shares[task["task_id"]] = share_valid(behavsel, validator, texts)
+            print("validity", task["task_id"], f"{shares[task['task_id']]:.0%}", file=sys.stderr)
     if shares:
         values = list(shares.values())
         halves = ", ".join(f"{mean(half):.1%}" for half in (values[::2], values[1::2]) if half)
@@ -56,26 +58,39 @@ def validity(behavsel, tasks, pool):
         print("  under 80%:", *(f"{name} {share:.0%}" for name, share in shares.items() if share < 0.8))
 
 
-def report(name, pairs):
-    wrong = [task["task_id"] for task, result in pairs if not picks_right(task, result)]
-    split = [task["task_id"] for task, result in pairs if splits_accepted(task, result)]
-    if total := len(pairs):
+def report(name, results):
+    total, wrong, split = 0, [], []
+    for task, result in results:
+        total += 1
+        right, splits = picks_right(task, result), splits_accepted(task, result)
+        print(
+            name,
+            task["task_id"],
+            "right" if right else "wrong",
+            "split" if splits else "whole",
+            file=sys.stderr,
+        )
+        if not right:
+            wrong.append(task["task_id"])
+        if splits:
+            split.append(task["task_id"])
+    if total:
         print(f"{name}: {total - len(wrong)} of {total} right ({1 - len(wrong) / total:.1%}); wrong:", *wrong)
         print(f"  accepted programs in several clusters: {len(split) / total:.1%}:", *split)
 
 
 def samples(behavsel, tasks, pool):
-    report("samples", [(task, select(behavsel, task)) for task in tasks])
+    report("samples", ((task, select(behavsel, task)) for task in tasks))
 
 
 def generator(behavsel, tasks, pool):
     found = hooked(tasks, pool, "generator")
-    report("generator", [(task, select(behavsel, task, generator=path)) for task, path in found])
+    report("generator", ((task, select(behavsel, task, generator=path)) for task, path in found))
 
 
 def checker(behavsel, tasks, pool):
     found = hooked(tasks, pool, "checker")
-    report("checker", [(task, select(behavsel, task, checker=path)) for task, path in found])
+    report("checker", ((task, select(behavsel, task, checker=path)) for task, path in found))
 
 
 MEASURES = {measure.__name__: measure for measure in (validity, samples, generator, checker)}
