@@ -225,3 +225,20 @@ def test_verdicts_are_ignored_and_later_calls_are_kept(behavsel):
 def test_a_file_that_makes_no_call_is_refused(behavsel):
     with pytest.raises(UsageError, match="never calls f"):
         behavsel.cluster(["def f(n): return n"], inputs="rows = [1, 2]")
+
+
+@pytest.mark.parametrize(
+    ("body", "shown"),
+    [
+        ("def __init__(self, n, unit=None): self._n = int(n)", "f(Box(n=2))"),
+        ("__slots__ = ('_n',)\n    def __init__(self, half): self._n = half", None),
+        ("def __init__(self, half): self._n, self.me = half, self", None),
+    ],
+)
+def test_an_instance_is_shown_as_code_that_makes_it(behavsel, body, shown):
+    source = f"class Box:\n    {body}\ndef f(box): return box._n"
+    [case] = behavsel.cluster([source], inputs="f(Box(2))", entry="f").record.inputs
+    names = {}
+    exec(source, names)
+    assert eval(case.identity, names) == 2
+    assert shown in (None, case.identity)

@@ -12,12 +12,14 @@ from behavsel_cli.model.cases import Case, Expectation, Relation
 from behavsel_cli.model.outcomes import Failure, Frame, Kind, Outcome
 from behavsel_cli.model.programs import Program
 from behavsel_cli.model.suites import Suite
+from behavsel_cli.model.values import Record
 from behavsel_cli.sandbox.connection import portable
 from behavsel_cli.sandbox.runner import Runner
 from behavsel_cli.sandbox.setup import Setup
 
 OUTSIDE = ""  # In place of a test's name: the code that belongs to no test.
 NO_PROGRAM = Program("")
+_PASSED = Record("passed", None, shown="passed")
 RETURNS = (Expectation(Relation.RETURNS),)
 SUITE_SECONDS = 120.0  # For a suite's own work, which is never a program's fault.
 AnySetup = TypeVar("AnySetup", bound=Setup)
@@ -104,7 +106,7 @@ GARBLED = Outcome.failed(Kind.CRASH, "Crash", "it garbled its report")
 def outcome_of(verdict: Any, shared: bool = False) -> Outcome:
     match verdict:
         case None:
-            return Outcome(Kind.VALUE, shared=shared)
+            return Outcome(Kind.VALUE, _PASSED, shared=shared)
         case [[str(), *_] as names, str(message), list(frames)]:
             trace = tuple(Frame(it[0], str(it[1])) for it in frames if _is_frame(it))
             kind = (

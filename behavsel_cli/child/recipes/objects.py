@@ -7,11 +7,12 @@ import copyreg
 import inspect
 import sys
 import textwrap
+from dis import get_instructions
 from enum import Enum
 from types import CodeType, FunctionType, ModuleType
 
 from .building import resolve
-from .recipe import CODE, NAME, OBJECT, Recipe, call
+from .recipe import CODE, IN_SLOTS, NAME, OBJECT, Recipe, call
 from .writing import UncopyableError
 
 TYPE_CHECKING = False
@@ -23,8 +24,8 @@ if TYPE_CHECKING:
 class Objects:
     """`is_local` says which modules a program's process lacks, so that their code must be sent along."""
 
-    def __init__(self, is_local: Callable[[str], bool]) -> None:
-        self._is_local = is_local
+    def __init__(self, is_local: Callable[[str], bool], is_sandboxed: bool = False) -> None:
+        self._is_local, self._is_sandboxed = is_local, is_sandboxed
         self._code: dict[Any, Recipe | None] = {}
 
     def __call__(self, value: Any) -> Any:
@@ -57,7 +58,9 @@ class Objects:
             and not hasattr(kind, "__setstate__")
         ):
             own, slots = state if type(state) is tuple else (state, None)
-            return _instance(kind, {**(own or {}), **(slots or {})})
+            fields = {**(own or {}), **(slots or {})}
+            made = _constructed(kind, fields) if self._is_sandboxed or _only_stores(kind) else None
+            return made or Recipe(OBJECT, IN_SLOTS if slots else "", [kind], fields)
         if state is None and not any(items):
             return call("", maker, *args)
         return call("copy:_reconstruct", None, None, maker, args, state, *(it and list(it) for it in items))
@@ -99,27 +102,26 @@ def importable(value: Any, is_local: Callable[[str], bool]) -> Recipe | None:
     return Recipe(NAME, f"{module}:{member}") if found is True else None
 
 
-def _instance(kind: type, fields: dict[str, Any]) -> Recipe:
-    """Made by its constructor where that gives the same fields, since another version may keep others."""
+def _constructed(kind: type, fields: dict[str, Any]) -> Recipe | None:
+    """By its constructor, if that gives the same fields. Another version may keep other ones."""
     try:
-        names = inspect.signature(kind).parameters
-        given = {name: fields[name if name in fields else f"_{name}"] for name in names}
-        if _only_stores(kind):
-            copy = kind(**given)
-            if all(_same(getattr(copy, name), field) for name, field in fields.items()):
-                return call("", kind, **given)
+        given = {
+            name: fields[name if name in fields else f"_{name}"]
+            for name, it in inspect.signature(kind).parameters.items()
+            if name in fields or f"_{name}" in fields or it.default is it.empty
+        }
+        copy = kind(**given)
+        is_alike = all(_same(getattr(copy, name), field) for name, field in fields.items())
     except Exception:
-        pass  # Its fields are set one by one.
-    return Recipe(OBJECT, "", [kind], fields)
+        return None
+    return call("", kind, **given) if is_alike else None
 
 
 def _only_stores(kind: Any) -> bool:
-    """Whether a trial call is harmless: the constructor calls nothing, and sets no field of another."""
+    """Whether a trial call is harmless anywhere: the constructor calls nothing."""
     code = getattr(kind.__init__, "__code__", None)
     if hasattr(kind, "__dataclass_fields__"):
         return not hasattr(kind, "__post_init__")
-    from dis import get_instructions
-
     return code is not None and not any(
         it.opname.startswith(("CALL", "LOAD_ATTR", "LOAD_GLOBAL")) for it in get_instructions(code)
     )

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 CALL = "call"  # The name, called with the arguments.
 NAME = "name"  # What the name stands for: `module:Class.member`, or `module:` alone.
 OBJECT = "object"  # An instance of the only argument, with the keywords as its fields. No `__init__` runs.
+IN_SLOTS = "slots"  # The name of such a recipe, if the instance has no `__dict__` for some of them.
 CODE = "code"  # The only argument is the source of a function or class, and the keywords are its globals.
 SHARED = "shared"  # The only argument, which comes again under this name.
 AGAIN = "again"
@@ -42,14 +43,13 @@ class Recipe:
         return hash((self.form, self.name))
 
     def __repr__(self) -> str:
-        fields = [f"{key}={as_code(value)}" for key, value in self.kwargs.items()]
         if self.form == OBJECT:
-            return f"(lambda it: vars(it).update({', '.join(fields)}) or it)({self._blank()})"
+            return f"(lambda it: {self._filled('it', 'it')})({self._blank()})"
         if self.form == SHARED and type(inner := self.args[0]) is Recipe and inner.form == OBJECT:
-            fields = [f"{key}={as_code(value)}" for key, value in inner.kwargs.items()]
-            return f"(vars({self.name} := {inner._blank()}).update({', '.join(fields)}) or {self.name})"
+            return f"({inner._filled(f'{self.name} := {inner._blank()}', self.name)})"
         if self.form == SHARED:
             return f"({self.name} := {as_code(self.args[0])})"
+        fields = self._fields()
         if self.form == CODE:
             return self._lambda(fields) if self.name == "<lambda>" else self.name
         if self.form == HELD and self.args:
@@ -60,6 +60,16 @@ class Recipe:
             (_dotted(self.name), self.args) if self.name else (as_code(self.args[0]), self.args[1:])
         )
         return f"{called}({', '.join([*map(as_code, args), *fields])})"
+
+    def _fields(self) -> list[str]:
+        return [f"{key}={as_code(value)}" for key, value in self.kwargs.items()]
+
+    def _filled(self, first: str, name: str) -> str:
+        """`first` is how the instance is written the first time."""
+        if self.name != IN_SLOTS:
+            return f"vars({first}).update({', '.join(self._fields())}) or {name}"
+        settings = [f"object.__setattr__({name}, {key!r}, {as_code(it)})" for key, it in self.kwargs.items()]
+        return f"[{first}, {', '.join(settings)}][0]"
 
     def _blank(self) -> str:
         return f"object.__new__({as_code(self.args[0])})"

@@ -71,7 +71,7 @@ class Recording(SharedRun):
         self.calls: dict[str, dict[str, str]] = {target: {} for target in targets}  # Each with its place.
         self.uncopyable: dict[str, dict[str, str]] = {target: {} for target in targets}
         self._most, self._is_writing = most, False
-        self._writer = Writer(Objects(self.is_own_module))
+        self._writer = Writer(Objects(self.is_own_module, is_sandboxed=True))
         for target in targets:
             self._wrap(target)
         self.run()

@@ -93,7 +93,9 @@ class _Fields(View):
         restored = {
             name: view.restore(it) for (name, view), it in zip(self._views.items(), fields, strict=True)
         }
-        return Recipe(self._model.form, "", self._model.args, self._model.kwargs | restored | links)
+        return Recipe(
+            self._model.form, self._model.name, self._model.args, self._model.kwargs | restored | links
+        )
 
 
 class _Linked(View):
