@@ -102,7 +102,7 @@ def test_options_properties_operators_and_own_raises_count(behavsel, old, new, s
 def test_private_state_and_slips_on_invalid_calls_do_not_count(behavsel):
     other = STACK.replace("_items", "_words").replace(
         "        return self._words.pop()",
-        "        return dict(enumerate(self._words))[len(self) - 1] and self._words.pop()",
+        "        return (dict(enumerate(self._words))[len(self) - 1], self._words.pop())[1]",
     )
     assert (
         behavsel.diff(STACK, [other], entry="Stack", extra=200).candidates[0].verdict == "no_difference_found"
@@ -113,3 +113,22 @@ def test_given_inputs_are_the_constructors_arguments(behavsel):
     result = behavsel.cluster([ORDERED, FORGETFUL], entry="Cache", inputs=[(1,)])
     assert all(text.startswith("it = Cache(1)") for text in result.inputs)
     assert len(result.clusters) == 1
+
+
+ACCOUNT = "class It:\n    def __init__(self):\n        self.balance, self.log = 0, []\n    def deposit(self, n):\n        self.balance += n\n        self.log.append(n)\n"
+VECTOR = "class It:\n    def __init__(self, x, y):\n        self.x, self.y = x, y\n    def __add__(self, o):\n        return It(self.x + o.x, self.y + o.y)\n    def __eq__(self, o):\n        return self.x == o.x and self.y == o.y\n    def __str__(self):\n        return f'({self.x}, {self.y})'\n"
+
+
+@pytest.mark.parametrize(
+    ("source", "old", "new", "shown"),
+    [
+        (ACCOUNT, "+=", "-=", "it.balance"),
+        (ACCOUNT, "append(n)", "insert(0, n)", "it.log"),
+        (VECTOR, "self.y + o.y", "self.y + o.x", "it + It("),
+        (VECTOR, " and ", " or ", "it == It("),
+        (VECTOR, "}, {", "},{", "str(it)"),
+    ],
+)
+def test_public_attributes_and_special_methods_count(behavsel, source, old, new, shown):
+    [found] = behavsel.diff(source, [source.replace(old, new)], entry="It", extra=50).candidates
+    assert shown in found.input

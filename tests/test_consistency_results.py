@@ -127,3 +127,11 @@ def test_a_notebooks_code_cells_are_its_script(space):
     space.write("books/9.ipynb", "[1]")
     runs = space.json("consistency", "books", "--glob", "*.ipynb")["runs"]
     assert [run["history"][0] for run in runs] == ["46"] * 3 + ["error:SyntaxError", "error:LoadError"]
+
+
+def test_agreeing_runs_that_printed_other_findings_first_are_pointed_out(space):
+    differing, alike = (
+        [f"print('mean', {mean})\nprint('rows', 7)" for mean in means] for means in ((1, 2), (1, 1))
+    )
+    assert "other numbers before it" in space.run("consistency", space.candidates(*differing)).stderr
+    assert not space.run("consistency", space.candidates(*alike)).stderr

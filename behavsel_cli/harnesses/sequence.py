@@ -15,6 +15,7 @@ from behavsel_cli.sandbox.runner import Runner
 from behavsel_cli.source.constants import constants_in
 
 _TRIAL_PROGRAMS = 5  # Enough for a majority on which calls are valid.
+_TRYING = replace(SCOUTING, brief=0.25)  # A sequence makes dozens of calls.
 _SEQUENCES = 100
 
 
@@ -25,14 +26,20 @@ class SequenceHarness(FunctionHarness):
     def maker(
         self, runner: Runner, given: Sequence[Case], witnesses: Sequence[Program], others: Sequence[Program]
     ) -> Maker:
-        trial = partial(
-            self.run, runner, spread(witnesses, _TRIAL_PROGRAMS), patience=replace(SCOUTING, brief=0.25)
+        everyone = list(dict.fromkeys([*witnesses, *others]))
+        on_some, on_all = (
+            partial(self.run, runner, programs, patience=_TRYING)
+            for programs in (spread(witnesses, _TRIAL_PROGRAMS), everyone)
         )
-        return SequenceMaker(given, constants_in([*witnesses, *others]), runner.settings.seed, trial)
+        return SequenceMaker(given, constants_in(everyone), runner.settings.seed, on_some, on_all)
 
     def first_cases(
-        self, runner: Runner, constructions: Sequence[Case], witnesses: Sequence[Program]
+        self,
+        runner: Runner,
+        constructions: Sequence[Case],
+        witnesses: Sequence[Program],
+        others: Sequence[Program],
     ) -> list[Case]:
         """A class needs no inputs. Any that it is given are its constructor's arguments."""
         given = [replace(case, call=MethodCalls(case.call)) for case in constructions]
-        return given + self.maker(runner, given, witnesses, []).make(_SEQUENCES)
+        return given + self.maker(runner, given, witnesses, others).make(_SEQUENCES)

@@ -15,16 +15,35 @@ OPERATORS = {
     "__getitem__": "it[{}]",
     "__setitem__": "it[{}] = {}",
     "__delitem__": "del it[{}]",
+    "__call__": "it({})",
+    "__next__": "next(it)",
+    "__bool__": "bool(it)",
+    "__str__": "str(it)",
+    "__neg__": "-it",
+    "__abs__": "abs(it)",
+}
+# Their arguments are those of a second object's constructor.
+BINARY_OPERATORS = {
+    "__add__": "+",
+    "__sub__": "-",
+    "__mul__": "*",
+    "__eq__": "==",
+    "__lt__": "<",
+    "__le__": "<=",
 }
 
 
 class MethodCall(NamedTuple):
     name: str
-    arguments: Arguments | None  # None for a property.
+    arguments: Arguments | None  # None for a property or an attribute.
 
-    def text(self, limit: int | None) -> str:
+    def text(self, entry: str | None, limit: int | None) -> str:
         if self.arguments is None:
             return f"it.{self.name}"
+        if self.name in BINARY_OPERATORS:
+            return f"it {BINARY_OPERATORS[self.name]} {self.arguments.text(entry, limit)}"
+        if self.name == "__call__":
+            return self.arguments.text("it", limit)
         if self.name in OPERATORS:
             return OPERATORS[self.name].format(*(render(value, limit) for value in self.arguments.args))
         return self.arguments.text(f"it.{self.name}", limit)
@@ -40,12 +59,12 @@ class MethodCalls(Call):
 
     def text(self, entry: str | None, limit: int | None = None) -> str:
         made = f"it = {(self.construction or Arguments()).text(entry, limit)}"
-        return "; ".join([made, *(step.text(limit) for step in self.steps)])
+        return "; ".join([made, *(step.text(entry, limit) for step in self.steps)])
 
     @cached_property
     def packed(self) -> tuple[bytes, frozenset[str]]:
         def plain(arguments: Arguments | None) -> object:
             return arguments and (arguments.args, arguments.kwargs)
 
-        steps = [(step.name, plain(step.arguments)) for step in self.steps]
+        steps = [(step.name, plain(step.arguments), step.name in BINARY_OPERATORS) for step in self.steps]
         return Arguments((plain(self.construction), steps, self.trial)).packed

@@ -22,7 +22,7 @@ def with_sequences(task: Task, witnesses: list[Program], runner: Runner) -> Task
     from behavsel_cli.harnesses.sequence import SequenceHarness
 
     harness = SequenceHarness(**vars(task.harness))
-    cases = harness.first_cases(runner, task.inputs, defining)
+    cases = harness.first_cases(runner, task.inputs, defining, task.programs)
     if not any(case.call.steps for case in cases):
         return task  # It has no public methods, so its fields are all that there is to compare.
     return replace(task, harness=harness, inputs=cases)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _ITSELF = Described({"record": ["itself", None, "it"]})  # Its fields are its own business.
+_PLAIN = (bool, int, float, str)
 _STANDARD_LIBRARY = (os.path.dirname(os.__file__), "<frozen")
 
 
@@ -24,18 +25,27 @@ class SequenceCaller(FunctionCaller):
         return partial(_take_steps, super().find_entry())
 
 
-def _take_steps(kind: Any, construction: Any, steps: list[tuple[str, Any]], trial: bool) -> Any:
+def _take_steps(kind: Any, construction: Any, steps: list[tuple[str, Any, bool]], trial: bool) -> Any:
     """Each step's result. A `raise` of the class's own is one, and any other error ends the sequence."""
     if construction is None:
         return _methods_of(kind)
     it = kind(*construction[0], **construction[1])
     results = []
-    for name, arguments in steps:
+    for name, arguments, takes_another in steps:
         worked = True
         try:
-            member = getattr(it, name)
-            result = member if arguments is None else member(*arguments[0], **arguments[1])
-            result = _ITSELF if result is it else snapshot(result)  # A later step may change it.
+            if name == "__dict__":
+                result: Any = {key: type(field) in _PLAIN for key, field in _public_fields(it).items()}
+            elif arguments is None:
+                result = getattr(it, name)
+            elif takes_another:
+                result = getattr(it, name)(kind(*arguments[0], **arguments[1]))
+            else:
+                result = getattr(it, name)(*arguments[0], **arguments[1])
+            if result is it:
+                result = _ITSELF
+            else:  # A later step may change it.
+                result = snapshot(_public_fields(result) or result if isinstance(result, kind) else result)
         except Exception as error:
             worked, raised = is_deliberate(error), type(error).__name__
             if not worked and not trial:
@@ -44,6 +54,11 @@ def _take_steps(kind: Any, construction: Any, steps: list[tuple[str, Any]], tria
             result = Described({"record": ["raises", raised, f"raises {raised}"]})
         results.append(worked if trial else result)
     return results
+
+
+def _public_fields(it: Any) -> dict[str, Any]:
+    names = [*getattr(it, "__dict__", ()), *getattr(it, "__slots__", ())]
+    return {name: getattr(it, name) for name in names if not name.startswith("_") and hasattr(it, name)}
 
 
 def _methods_of(kind: type) -> dict[str, Any]:

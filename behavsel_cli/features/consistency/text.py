@@ -1,11 +1,13 @@
 """What every kind of report says about the runs of scripts."""
 
+import re
 from collections.abc import Iterator
 from enum import StrEnum
 
 from behavsel_cli.features.consistency.records import Consistency, ResultKind, Step
 from behavsel_cli.model.values import counted
 
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _TROUBLE = {
     "FileNotFoundError": "A file was not found. A script sees only --data folders, under their own names.",
     "PermissionError": (
@@ -43,7 +45,17 @@ def step_heading(back: int) -> str:
 def script_trouble(result: Consistency) -> Iterator[str]:
     failures = [run.final.outcome.failure for run in result.runs]
     names = {failure.names[0] for failure in failures if failure}
-    return (advice for name, advice in _TROUBLE.items() if name in names)
+    yield from (advice for name, advice in _TROUBLE.items() if name in names)
+    printed = (
+        {tuple(_NUMBER.findall(run.final.outcome.printed)) for run in result.leader.members}
+        if result.leader
+        else set()
+    )
+    if len(printed) > len({len(numbers) for numbers in printed}):
+        yield (
+            "Runs that agree on their last result printed other numbers before it. Only the last counts: "
+            "to compare several findings, have the scripts print them together, as one dict."
+        )
 
 
 def headline(result: Consistency) -> str:

@@ -9,11 +9,13 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from behavsel_cli.behaviour.difference import contrast
 from behavsel_cli.behaviour.separating import separating_inputs
 from behavsel_cli.features.select.probes import symptoms
 from behavsel_cli.features.select.records import Selection
 from behavsel_cli.features.select.text import first_trouble, headline, verdict_lines
 from behavsel_cli.model.clusters import Cluster
+from behavsel_cli.model.outcomes import Kind
 from behavsel_cli.model.values import counted, shorten
 from behavsel_cli.report.terminal import new_table, paragraph, text
 from behavsel_cli.report.text import (
@@ -23,9 +25,11 @@ from behavsel_cli.report.text import (
     short_label,
     source_line,
 )
+from behavsel_cli.sandbox.setup import NOT_RUN
 
 _MOST_CLUSTERS, _MOST_FILES, _MOST_NOTES = 12, 3, 6
 _LONGEST_LABEL, _NARROWEST_OUTPUT, _NARROWEST_PROBE = 26, 15, 26
+_LONGEST_CALL = 600
 _MOST_SYMPTOMS, _MOST_LINES, _LONGEST_WORD = 3, 7, 24
 
 
@@ -147,6 +151,8 @@ def _files(selection: Selection, cluster: Cluster, picking: bool) -> Text:
 
 def _output(cluster: Cluster, position: int, limit: int) -> Text:
     outcome = cluster.outcomes[position]
+    if outcome.kind is Kind.UNKNOWN:
+        return Text("not run" if outcome is NOT_RUN else "not waited for", "dim")
     style = "red" if outcome.failure else "yellow" if position in cluster.missed else ""
     return Text(safe(outcome.text(limit)), style)
 
@@ -167,6 +173,24 @@ def _probe_notes(selection: Selection, shown: list[Cluster]) -> Iterator[Text]:
         yield text(f"Values are set against {label(best)}. `behavsel show INDEX` has the rest.", "dim")
 
 
+def _hidden_differences(selection: Selection, shown: list[Cluster], width: int) -> Iterator[Text]:
+    """For clusters that part from the first only beyond what the table has room for."""
+    first, *rest = shown
+    for cluster in rest:
+        pairs = list(zip(selection.inputs, first.outcomes, cluster.outcomes, strict=True))
+        apart = [
+            pair
+            for pair, *answers in zip(pairs, first.answers, cluster.answers, strict=True)
+            if len(set(answers)) > 1
+        ]
+        if apart and all(len(got.text(_NARROWEST_PROBE + 1)) > _NARROWEST_PROBE for _, _, got in apart):
+            case, expected, got = min(apart, key=lambda pair: len(pair[0].call_text(None, _LONGEST_CALL)))
+            if where := contrast(case, expected, got, selection.sameness).where:
+                call = shorten(case.call_text(selection.entry, _LONGEST_CALL), _LONGEST_CALL)
+                names = (label(selection.face_of(it)) for it in (cluster, first))
+                yield paragraph(f"{' against '.join(names)}, on {call}: {where}", width)
+
+
 def _notes(selection: Selection, shown: list[Cluster], width: int) -> Iterator[Text]:
     for trouble in islice(
         filter(None, (first_trouble(selection, cluster) for cluster in shown)), _MOST_NOTES
@@ -174,6 +198,7 @@ def _notes(selection: Selection, shown: list[Cluster], width: int) -> Iterator[T
         yield paragraph(f"{label(trouble.candidate)}: {trouble.text}", width)
         if line := source_line(trouble.candidate, trouble.line):
             yield text(f"    {shorten(safe(line), 74)}", "dim")
+    yield from islice(_hidden_differences(selection, shown, width), _MOST_NOTES)
     unloaded = (
         selection.results.row_of(at)[0] for cluster in shown if not cluster.loads for at in cluster.members
     )

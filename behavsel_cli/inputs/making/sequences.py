@@ -11,7 +11,7 @@ from behavsel_cli.inputs.making.arguments.shrinking import arguments_complexity,
 from behavsel_cli.inputs.making.maker import Complexity, Maker
 from behavsel_cli.model.calls import Arguments
 from behavsel_cli.model.cases import Case, generated_case
-from behavsel_cli.model.method_calls import OPERATORS, MethodCall, MethodCalls
+from behavsel_cli.model.method_calls import BINARY_OPERATORS, OPERATORS, MethodCall, MethodCalls
 from behavsel_cli.model.outcomes import Row
 from behavsel_cli.source.constants import Constants
 from behavsel_cli.source.syntax import parse_expression
@@ -29,6 +29,7 @@ _POOLS: dict[str, Pool] = {
 }
 _EDGES: dict[type, Pool] = {int: (0, -1), str: ("",), list: ([],), float: (0.0, -1.0)}
 _LENGTHS = (2, 4, 8, 12, 16, 24)  # Eviction and resizing need a dozen calls, and short ones read best.
+_FIRST_LOOKS = 8  # Sequences that show whether any method returns a value.
 _MOST_TYPINGS = 64  # Of one method's parameters.
 _EDGE_ODDS, _OPTIONAL_ODDS, _EXTENDING_ODDS = 0.2, 0.7, 0.5
 
@@ -41,16 +42,40 @@ class _Parameter(NamedTuple):
 
 
 class SequenceMaker(Maker):
-    def __init__(self, given: Sequence[Case], constants: Constants, seed: int, run: Run) -> None:
+    def __init__(
+        self, given: Sequence[Case], constants: Constants, seed: int, run: Run, run_all: Run
+    ) -> None:
         super().__init__(given, seed)
         self._run, self._constants = run, constants
         self._methods = _usual_methods(run([Case(MethodCalls(None))]))
         self._pools: dict[str, list[Pool]] = {}
         self._constructions = [case.call.construction for case in given if not case.generated]
         for name in self._methods:
-            self._pools[name] = self._working_types(name)
+            self._pools[name] = [] if name in BINARY_OPERATORS else self._working_types(name)
         self._names = [name for name in self._methods if name != _CONSTRUCTOR]
-        self.seeds = [generated_case(MethodCalls(self._construction()))] if self._methods else []
+        if self._methods:
+            self.seeds = [generated_case(MethodCalls(self._construction()))]
+        if self._names:
+            attributes = self._shared_attributes(run_all)
+            self._methods |= dict.fromkeys(attributes)
+            self._names += attributes
+
+    def _shared_attributes(self, run_all: Run) -> list[str]:
+        """Public ones that every program has. Containers tend to be internals, and count as a last resort."""
+        asking = Case(MethodCalls(self._construction(), (MethodCall("__dict__", None),)))
+        replies = (outcome.value for [outcome] in run_all([asking]))
+        found = [it[0] for it in replies if type(it) is list and it and type(it[0]) is dict]
+        shared = sorted(name for name in found[0] if all(name in it for it in found)) if found else []
+        plain = [name for name in shared if all(it[name] for it in found)]
+        rows = self._run([self._propose(self.seeds[0]) for _ in range(_FIRST_LOOKS)])
+        says_nothing = all(
+            it is None
+            for row in rows
+            for outcome in row
+            if type(outcome.value) is list
+            for it in outcome.value
+        )
+        return shared if says_nothing else plain
 
     def _working_types(self, name: str) -> list[Pool]:
         """Pools for the parameters: as annotated, or else of the types with which most trial calls work."""
@@ -97,6 +122,8 @@ class SequenceMaker(Maker):
         return self._rng.choice(self._constructions) if self._constructions else self._arguments(_CONSTRUCTOR)
 
     def _step(self, name: str, edge_odds: float = 0) -> MethodCall:
+        if name in BINARY_OPERATORS:
+            return MethodCall(name, self._construction())
         return MethodCall(name, None if self._methods[name] is None else self._arguments(name, edge_odds))
 
     def _propose(self, parent: Case) -> Case:
@@ -169,7 +196,7 @@ def _usual_methods(rows: list[Row]) -> dict[str, list[_Parameter] | None]:
                 {
                     name: None if found is None else tuple(_Parameter(*map(_checked, it)) for it in found)
                     for name, found in outcome.value.items()
-                    if name in OPERATORS or not name.startswith("_")
+                    if name in OPERATORS or name in BINARY_OPERATORS or not name.startswith("_")
                 }
             )
         except (AttributeError, TypeError):
