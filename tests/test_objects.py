@@ -242,3 +242,12 @@ def test_an_instance_is_shown_as_code_that_makes_it(behavsel, body, shown):
     exec(source, names)
     assert eval(case.identity, names) == 2
     assert shown in (None, case.identity)
+
+
+def test_a_structure_that_is_too_deep_is_named(behavsel):
+    inputs = (
+        "head = None\nfor at in range(1, 181):\n    head = Node(at, head)\n    if at in (100, 180): f(head)"
+    )
+    result = behavsel.cluster([NODE + "def f(node): return node.val"], inputs=inputs, entry="f")
+    assert result.to_dict()["clusters"][0]["signature"] == ["100"]
+    assert "nested too deeply at inputs.py:4" in result.notices[0]

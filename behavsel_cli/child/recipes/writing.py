@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _LARGEST_DECIMAL = 1 << 8192  # Python refuses to read much longer ones.
+DEEPEST_RECIPE = 105  # A list of a hundred nodes fits. Showing a deeper one would overflow the stack.
 
 
 class UncopyableError(Exception):
@@ -27,6 +28,7 @@ class Writer:
     def write(self, value: Any) -> Any:
         self._seen: dict[int, Any] = {}  # The values are held, so that their ids are not given to others.
         self._labels: dict[int, str] = {}
+        self._depth = 0
         try:
             wire = self._wire(value)
             if self._labels:  # Only now is it known which values come again.
@@ -48,8 +50,13 @@ class Writer:
         if kind is complex:
             return {"complex": [value.real, value.imag]}
         if kind is Recipe:
+            self._depth += 1
+            if self._depth > DEEPEST_RECIPE:
+                raise RecursionError
             fields = {key: self._wire(item) for key, item in value.kwargs.items()}
-            return {value.form: [value.name, self._items(value.args), fields]}
+            wire = {value.form: [value.name, self._items(value.args), fields]}
+            self._depth -= 1
+            return wire
         made = value if kind in (list, dict, set) else data_recipe(value) or self._other(value)
         return self._changeable(value, made) if self._has_identity(value, made) else self._wire(made)
 

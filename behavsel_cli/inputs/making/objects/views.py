@@ -10,6 +10,7 @@ from random import Random
 from typing import Any
 
 from behavsel_cli.child.recipes.recipe import Recipe, call
+from behavsel_cli.child.recipes.writing import DEEPEST_RECIPE
 from behavsel_cli.inputs.making.objects.arrays import cast, shape_of
 from behavsel_cli.inputs.making.objects.trees import class_of, has_recipes, is_recipe, parts, with_parts
 
@@ -17,6 +18,7 @@ from behavsel_cli.inputs.making.objects.trees import class_of, has_recipes, is_r
 MISFITS = (ValueError, TypeError, LookupError, ArithmeticError, AttributeError)
 _SEQUENCES = (list, tuple, set, frozenset)
 _LINKS = ("next", "left", "right")  # Fields that link nodes, though a seed may show only None in them.
+_MOST_NODES = DEEPEST_RECIPE - 5  # Their own fields take a few levels more.
 _SECOND = timedelta(seconds=1)
 
 
@@ -121,7 +123,7 @@ class _Linked(View):
         return list(map(self._fields.plain, self._nodes(value)))
 
     def restore(self, plain: Any) -> Any:
-        if type(plain) is not list:
+        if type(plain) is not list or len(plain) > _MOST_NODES:
             raise TypeError
         if not plain:
             return None
