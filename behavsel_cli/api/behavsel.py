@@ -12,6 +12,7 @@ from behavsel_cli.api.settings import run_settings
 from behavsel_cli.api.signatures import takes, takes_two
 from behavsel_cli.errors import UsageError
 from behavsel_cli.features.batch.options import BatchOptions
+from behavsel_cli.features.changes.options import ChangesOptions
 from behavsel_cli.features.consistency.options import ConsistencyOptions
 from behavsel_cli.features.diff.options import DiffOptions
 from behavsel_cli.features.fit.options import FitOptions
@@ -31,6 +32,7 @@ from behavsel_cli.tasks.task import Observer
 # A feature is imported when it is first called, by which time its fork servers are starting.
 if TYPE_CHECKING:
     from behavsel_cli.features.batch.result import BatchResult
+    from behavsel_cli.features.changes.result import ChangesResult
     from behavsel_cli.features.consistency.result import ConsistencyResult
     from behavsel_cli.features.diff.result import DiffResult
     from behavsel_cli.features.doctor.result import DoctorResult
@@ -163,6 +165,16 @@ class Behavsel:
             options = replace(options, reference=reference)
             task = ready_task(candidates, options, options.sameness(Same.PYTHON), runner, self._observer)
             return DiffResult(diff(task, options, runner), task.notices)
+
+    @takes(ChangesOptions)
+    def diff_base(self, base: str, options: ChangesOptions) -> "ChangesResult":
+        """Compares the working tree of `project` with a git revision, on every function that changed."""
+        with self.runner() as runner:
+            from behavsel_cli.features.changes.checking import Review
+            from behavsel_cli.features.changes.result import ChangesResult
+
+            review = Review(base, options, runner, self._observer)
+            return ChangesResult(review.run(), review.notices)
 
     @takes(ConsistencyOptions)
     def consistency(self, scripts: Path | Sequence[str], options: ConsistencyOptions) -> "ConsistencyResult":

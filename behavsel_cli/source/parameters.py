@@ -10,7 +10,7 @@ from behavsel_cli.model.limits import ReadError
 from behavsel_cli.model.programs import Program
 from behavsel_cli.source.definitions import Function, definitions_of
 from behavsel_cli.source.literals import LiteralReader
-from behavsel_cli.source.syntax import last_name
+from behavsel_cli.source.syntax import FunctionNode, decorator_names, last_name
 
 
 @dataclass(frozen=True)
@@ -68,10 +68,15 @@ class Parameter:
 
 
 def parameters_of(program: Program, entry: str) -> list[Parameter] | None:
-    """Without `self`, `*args` and `**kwargs`. None if the definition is not in sight."""
-    function = definitions_of(program).functions.get(entry)
+    """Without `self`, `*args` and `**kwargs`. None if the definition is not in sight.
+
+    An entry with a leading dot, `.Class.method`, is called as its class has it, and so takes `self`.
+    """
+    function = definitions_of(program).functions.get(entry.removeprefix("."))
     if function is None:
         return None
+    if entry.startswith(".") and isinstance(function.node, FunctionNode):
+        function = replace(function, is_method="classmethod" in decorator_names(function.node))
     spec = function.node.args
     positional = [*spec.posonlyargs, *spec.args]
     defaults = dict(zip(reversed(positional), reversed(spec.defaults), strict=False))

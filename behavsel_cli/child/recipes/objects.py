@@ -9,6 +9,7 @@ import sys
 import textwrap
 from dis import get_instructions
 from enum import Enum
+from functools import partial
 from types import CodeType, FunctionType, ModuleType
 
 from .building import resolve
@@ -40,6 +41,8 @@ class Objects:
         kind = type(value)
         if named := importable(value, self._is_local):
             return named
+        if kind is partial:
+            return call("functools:partial", value.func, *value.args, **value.keywords)
         if isinstance(value, Enum):
             return call("", kind, value.value)
         if isinstance(value, (type, FunctionType)):

@@ -43,6 +43,29 @@ def module_at(tree: Tree, path: str) -> tuple[str, str]:
     return "/".join(parts[:start]), ".".join(parts[start:]).removesuffix(".__init__")
 
 
+def program_at(tree: Tree, path: str) -> Program:
+    if path not in tree:
+        return Program("", unreadable=f"this version has no {path}")
+    root, module = module_at(tree, path)
+    return _program(tree, path, posixpath.join(root, ""), module)
+
+
+def _program(tree: Tree, path: str, root: str, module: str) -> Program:
+    """Its source is the module's, so that errors, constants and branches are found as for any program."""
+    try:
+        source = decode_source(tree[path])
+    except (SyntaxError, UnicodeError, LookupError) as error:
+        return Program("", unreadable=f"{path} can't be read: {error}")
+    package = root + module.partition(".")[0] + "/"
+    compiled = {
+        _cache_path(name): bytecode
+        for name, content in tree.items()
+        if name.startswith(package) and name.endswith(".py") and (bytecode := _compiled(content))
+    }
+    manifest = {MANIFEST: "\n".join([module, root, path]).encode()}
+    return Program(source, files=tuple(sorted((tree | compiled | manifest).items())))
+
+
 class Module:
     """The module that holds the entry, in any version of the project."""
 
@@ -61,23 +84,11 @@ class Module:
         self._root = self.path.removesuffix(ending)
 
     def program(self, tree: Tree) -> Program:
-        """Its source is the module's, so that errors, constants and branches are found as for any program."""
         stem = self._root + self.name.replace(".", "/")
         path = next((it for it in (f"{stem}/__init__.py", f"{stem}.py") if it in tree), None)
         if path is None:
             return Program("", unreadable=f"this version has no {self.path}")
-        try:
-            source = decode_source(tree[path])
-        except (SyntaxError, UnicodeError, LookupError) as error:
-            return Program("", unreadable=f"{path} can't be read: {error}")
-        package = self._root + self.name.partition(".")[0] + "/"
-        compiled = {
-            _cache_path(name): bytecode
-            for name, content in tree.items()
-            if name.startswith(package) and name.endswith(".py") and (bytecode := _compiled(content))
-        }
-        manifest = {MANIFEST: "\n".join([self.name, self._root, path]).encode()}
-        return Program(source, files=tuple(sorted((tree | compiled | manifest).items())))
+        return _program(tree, path, self._root, self.name)
 
     def standing_in(self, candidate: Candidate) -> Candidate:
         """The project, with the candidate's text in place of this module."""

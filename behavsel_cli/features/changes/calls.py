@@ -1,0 +1,82 @@
+"""The calls that a project's tests make to its functions."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from behavsel_cli.child.recipes.recipe import OBJECT, Recipe, call
+from behavsel_cli.features.changes.options import ChangesOptions
+from behavsel_cli.harnesses.base import Harness
+from behavsel_cli.harnesses.recording import record
+from behavsel_cli.harnesses.suites import refuse
+from behavsel_cli.inputs.making.objects import trees
+from behavsel_cli.model.calls import Arguments
+from behavsel_cli.model.cases import Case
+from behavsel_cli.model.programs import Program
+from behavsel_cli.sandbox.runner import Runner
+from behavsel_cli.tasks.suites import SuiteFiles
+
+_MOST_CALLS = 500  # Of one function. The search starts from no more than a sample of these.
+
+
+class Calls:
+    """By entry."""
+
+    def __init__(
+        self, options: ChangesOptions, packages: Collection[str], harness: Harness, runner: Runner
+    ) -> None:
+        given: dict[str, Path | str | None] = {"tests": options.tests, "inputs": options.python_inputs}
+        self._suites = [SuiteFiles(it, role).suite("", packages) for role, it in given.items() if it]
+        # A suite looks up its entry, so that must be a name which every module has.
+        self._harness, self._runner = replace(harness, entry="__name__"), runner
+        self.found: dict[str, list[Case]] = {}
+        self.uncopyable: dict[str, str] = {}
+        self._problems: dict[str, str] = {}
+
+    def record(self, program: Program, entries: Sequence[str]) -> None:
+        for suite in self._suites if entries else ():
+            recorded = record(self._runner, self._harness, suite, [program], entries, _MOST_CALLS)
+            if self._problems.get(suite.place) != "":
+                self._problems[suite.place] = recorded.problem
+            for entry, cases in recorded.calls.items():
+                self.found.setdefault(entry, []).extend(cases)
+            for entry, places in recorded.uncopyable.items():
+                for place, what in places.items():
+                    self.uncopyable.setdefault(entry, f"{what} at {place}")
+
+    @property
+    def stopped_early(self) -> bool:
+        return any(self._problems.values())
+
+    def notices(self) -> list[str]:
+        """Raises UsageError if the tests could not be run at all."""
+        stopped = [(it, problem) for it in self._suites if (problem := self._problems.get(it.place))]
+        if stopped and not any(self.found.values()):
+            raise refuse(*stopped[0])
+        return [f"{it.place} stopped early, so some calls may be missing: {why}" for it, why in stopped] + [
+            f"Left out the calls of {entry} whose arguments can't be copied: {what}."
+            for entry, what in self.uncopyable.items()
+            if self.found.get(entry)
+        ]
+
+    def of(self, entry: str, stale: Collection[str], skipped: int = 0) -> list[Case]:
+        """Without those that hold the copied fields of a `stale` class."""
+        cases = []
+        for case in self.found.get(entry, ()):
+            args, kwargs = case.call.args[skipped:], case.call.kwargs
+            if _copied_classes([args, kwargs]).isdisjoint(stale):
+                sealed = Arguments(tuple(map(_sealed, args)), {k: _sealed(it) for k, it in kwargs.items()})
+                cases.append(replace(case, call=sealed))
+        return cases
+
+
+def _copied_classes(value: Any) -> set[str]:
+    own = {getattr(value.args[0], "name", "")} if type(value) is Recipe and value.form == OBJECT else set()
+    return own.union(*map(_copied_classes, trees.parts(value)))
+
+
+def _sealed(value: Any) -> Any:
+    """Varying private fields would make objects that no caller can have. Makers leave this call alone."""
+    is_copied = type(value) is Recipe and value.form == OBJECT
+    return call("copy:copy", value) if is_copied and any(it.startswith("_") for it in value.kwargs) else value

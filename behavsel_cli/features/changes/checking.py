@@ -1,0 +1,192 @@
+"""Compares each function that a change can reach, in a git revision and in the working tree."""
+
+from collections import defaultdict
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from behavsel_cli.errors import NoInputsError, UsageError
+from behavsel_cli.features.changes.calls import Calls
+from behavsel_cli.features.changes.options import ChangesOptions
+from behavsel_cli.features.changes.reach import CONSTRUCTORS, Part, Reach, reached
+from behavsel_cli.features.changes.records import Change, Changes
+from behavsel_cli.features.diff.coverage import lines_run
+from behavsel_cli.features.diff.diffing import diff
+from behavsel_cli.features.diff.records import Differences, Finding, Verdict
+from behavsel_cli.harnesses.base import SCOUTING
+from behavsel_cli.harnesses.function import FunctionHarness
+from behavsel_cli.inputs.reading.folders import listed
+from behavsel_cli.model.cases import Case
+from behavsel_cli.model.programs import Candidate, Program
+from behavsel_cli.model.sameness import Same
+from behavsel_cli.sandbox.runner import Runner
+from behavsel_cli.tasks.classes import with_sequences
+from behavsel_cli.tasks.loading import harness_of, ready_task
+from behavsel_cli.tasks.projects.trees import Project
+from behavsel_cli.tasks.projects.versions import program_at
+from behavsel_cli.tasks.task import Observer, Task
+
+_GENERATED_FOR_USERS = 100  # Of a function that has had its own, full search.
+
+
+class Review:
+    def __init__(self, base: str, options: ChangesOptions, runner: Runner, observer: Observer) -> None:
+        self._base, self._options, self._runner, self._observer = base, options, runner, observer
+        project = Project(Path(options.project or "."), list(options.files().values()))
+        old, new = project.revision(base), project.working_tree
+        self._programs = cache(lambda path: (program_at(old, path), program_at(new, path)))
+        self._reach = Reach(old, new, even_if_alike=bool(options.entry))
+        self._harness = harness_of(FunctionHarness, replace(options, entry=None))
+        packages = {part.module.partition(".")[0] for part in self._reach.parts.values()}
+        self._calls = Calls(options, packages, self._harness, runner)
+        classes = filter(None, dict.fromkeys(map(self._reach.class_of, self._reach.changed)))
+        self._stale = [it for it in classes if it.old and self._reach.keeps_other_state(it)]
+        self._lines_run: defaultdict[str, set[int]] = defaultdict(set)  # By file.
+        self.notices: list[str] = []
+
+    def run(self) -> Changes:
+        reach, named = self._reach, self._named()
+        affected = named or reached(reach.changed)
+        subjects = list(dict.fromkeys(it for part in affected if (it := self._subject(part, part in named))))
+        self._record(subjects)
+        rows = {
+            it: self._uncompared(it, Verdict.DIFFERS, "it is gone") for it in affected if reach.is_gone(it)
+        }
+        nearest = named or reached(reach.changed, lambda it: it.is_private or it not in subjects)
+        for subject in subjects:
+            is_near = any(self._subject(it, it in named) is subject for it in nearest)
+            rows[subject] = self._compare(subject, is_near)
+        rows = self._needed(rows, named)
+        if reach.beside_the_code and not named:
+            self.notices.append(
+                f"Not compared, since no function names them: {listed(reach.beside_the_code)}."
+            )
+        for notice in self.notices:
+            self._observer.notice(notice)
+        changes = [replace(row, lines_not_run=self._not_run(part, rows)) for part, row in rows.items()]
+        return Changes(self._base, self._options.entry, changes, self._runner.isolation(self._harness))
+
+    def _named(self) -> list[Part]:
+        """The function that `--entry` names, or the class."""
+        entry = self._options.entry
+        known = [it for it in self._reach.parts.values() if it.old and (it.is_function or it.old.is_class)]
+        named = [it for it in known if entry in (it.entry, it.name)]
+        if entry and not named:
+            raise UsageError(f"{self._base} has no function or class {entry}. Write it as pkg.module:name.")
+        if (given := self._options.for_one_function) and (len(named) != 1 or named[0].owner):
+            raise UsageError(f"--{given[0]} is for one function, so name it: --entry pkg.module:name")
+        return named
+
+    def _subject(self, part: Part, is_named: bool = False) -> Part | None:
+        """What to run for it: the function, its whole class, or nothing but its users."""
+        kind = self._reach.class_of(part)
+        if self._reach.is_gone(part) or (kind and not kind.new):
+            return None
+        by_sequences = part.own_name in CONSTRUCTORS or kind in self._stale or not self._options.has_python
+        if kind and kind.old and by_sequences:
+            return kind if is_named or not kind.is_private else None
+        return part if is_named or (part.is_function and not self._reach.is_internal(part)) else None
+
+    def _record(self, subjects: list[Part]) -> None:
+        """Tests that were changed with the code may run only beside the new version."""
+        if subjects:
+            old, new = self._programs(subjects[0].path)
+            self._calls.record(old, [_recorded_as(it) for it in subjects])
+            missing = [_recorded_as(it) for it in subjects if it.is_changed and not self._cases(it)]
+            if self._calls.stopped_early or missing:
+                self._calls.record(new, missing or [_recorded_as(it) for it in subjects])
+            self.notices += self._calls.notices()
+
+    def _cases(self, part: Part) -> list[Case]:
+        stale = [it.entry for it in self._stale]
+        return self._calls.of(_recorded_as(part), stale, skipped=0 if part.is_function else 1)
+
+    def _compare(self, part: Part, is_near: bool) -> Change:
+        options, runner, cases = self._options, self._runner, self._cases(part)
+        if options.has_python and not cases and part.is_function and not options.for_one_function:
+            uncopyable = self._calls.uncopyable.get(part.entry)
+            why = f"its arguments can't be copied: {uncopyable}" if uncopyable else "not reached by the tests"
+            return self._uncompared(part, Verdict.INCONCLUSIVE, why)
+        old, new = self._programs(part.path)
+        harness = replace(self._harness, entry=f".{part.name}" if part.owner else part.name)
+        reference = Candidate(0, f"{self._base}:{part.path}", old)
+        task = Task([Candidate(0, part.path, new)], cases, harness, reference)
+        if options.extra is None and not is_near:
+            options = replace(options, extra=_GENERATED_FOR_USERS)
+        sameness = options.sameness(Same.PYTHON)
+        try:
+            if options.for_one_function:
+                own = replace(options, tests=None, inputs=None if options.python_inputs else options.inputs)
+                task = ready_task(task, own, sameness, runner, self._observer)
+            else:
+                task = with_sequences(replace(task, sameness=sameness), [old], runner)
+            differences = replace(diff(task, options, runner), entry=part.name)
+        except NoInputsError:
+            return self._uncompared(part, Verdict.INCONCLUSIVE, "no inputs could be made up; give --tests")
+        except UsageError as error:
+            if options.entry:
+                raise
+            return self._uncompared(part, Verdict.INCONCLUSIVE, str(error))
+        [finding] = differences.findings
+        if any(self._not_run(it, {}) for it in self._reach.changed if it.path == part.path):
+            tried = [*differences.cases, *([finding.contrast.input] if finding.contrast else [])]
+            self._lines_run[part.path] |= lines_run(new, tried, task.harness, runner)
+            [row] = task.harness.run(runner, [new], tried, True, SCOUTING)  # A call that raises has no trace.
+            self._lines_run[part.path] |= {at.line for it in row if it.failure for at in it.failure.frames}
+        return Change(part.entry, replace(differences, findings=[self._trusted(finding)]))
+
+    def _trusted(self, finding: Finding) -> Finding:
+        """Objects are compared by their fields, which says nothing once a class keeps others."""
+        found = finding.contrast
+        for kind in self._stale:
+            is_hidden = any(name.startswith("_") for name in self._reach.other_fields(kind))
+            if (
+                found
+                and is_hidden
+                and all(f"{kind.own_name}(" in it.text() for it in (found.expected, found.got))
+            ):
+                note = f"its results hold a {kind.name}, whose private fields have changed"
+                return replace(finding, verdict=Verdict.INCONCLUSIVE, contrast=None, note=note)
+        return finding
+
+    def _needed(self, rows: dict[Part, Change], named: list[Part]) -> dict[Part, Change]:
+        """An inconclusive row stays only for a change that no comparison nearer to it has settled."""
+        if named:
+            return rows
+
+        def has_row(part: Part) -> bool:
+            return part in rows or self._subject(part) in rows
+
+        def passes_on(part: Part) -> bool:
+            row = rows.get(part) or rows.get(self._subject(part) or part)
+            return row is None or (part.is_private and row.finding.verdict is Verdict.INCONCLUSIVE)
+
+        unsettled = {self._subject(it) for it in reached(self._reach.changed, passes_on)}
+        needed = {
+            part: row
+            for part, row in rows.items()
+            if row.finding.verdict is not Verdict.INCONCLUSIVE or part in unsettled
+        }
+        for part in self._reach.changed:
+            if part.may_matter_alone and not any(map(has_row, reached([part]))):
+                needed[part] = self._uncompared(part, Verdict.INCONCLUSIVE, "no function is seen to use it")
+        return needed
+
+    def _uncompared(self, part: Part, verdict: Verdict, note: str) -> Change:
+        candidate = Candidate(0, part.path, Program(""))
+        findings, isolation = (
+            [Finding(candidate, verdict, 0, note=note)],
+            self._runner.isolation(self._harness),
+        )
+        return Change(part.entry, Differences(part.name, candidate, findings, [], 0, False, isolation))
+
+    def _not_run(self, part: Part, rows: dict[Part, Change]) -> list[int]:
+        """Its own changed lines, and those of the helpers in its file that have no row."""
+        helpers = (it for it in self._reach.changed if it.path == part.path and rows and it not in rows)
+        own = [it for it in helpers if part in map(self._subject, reached([it], lambda it: it not in rows))]
+        changed = (lines for it in [part, *own] if it.new for lines in it.new.changed_statements(it.old))
+        return sorted({lines.start for lines in changed if self._lines_run[part.path].isdisjoint(lines)})
+
+
+def _recorded_as(part: Part) -> str:
+    return part.entry if part.is_function else f"{part.entry}.__init__"

@@ -1,0 +1,174 @@
+"""`diff --base`: a git revision against the working tree."""
+
+import json
+
+import pytest
+from test_projects import git
+
+PRICES = '''
+from .rates import TAX
+
+def _cents(amount):
+    return round(amount, 2)
+
+def gross(net: float):
+    """With tax."""
+    return _cents(net * TAX)
+
+def postage(weight: int):
+    if weight < 0:
+        raise ValueError(weight)
+    return 5 if weight < 20 else 9
+
+def untested(n):
+    return postage(n) + 1
+'''
+CART = """
+class Cart:
+    def __init__(self, limit: int = 3):
+        self._limit = abs(limit)
+        self._items = []
+
+    def add(self, price: int):
+        self._items.append(price)
+
+    def total(self, off: int = 0):
+        return sum(self._items) - (off if off < 50 else 50)
+"""
+TESTS = """
+from shop import gross
+from shop.cart import Cart
+from shop.prices import postage
+
+def test_prices():
+    assert gross(10.0) > 10
+    assert postage(3) == 5
+
+def test_cart():
+    cart = Cart()
+    cart.add(70)
+    assert cart.total(5) == 65
+"""
+
+
+class Shop:
+    def __init__(self, space):
+        self.space, self.root = space, space.root / "shop"
+
+    def edit(self, name, old, new):
+        path = self.root / "src/shop" / name
+        assert old in path.read_text()
+        path.write_text(path.read_text().replace(old, new))
+
+    def run(self, *words, tests=("--tests", "shop/tests")):
+        return self.space.run("diff", "--base", "main", "shop", *tests, "--extra", "200", *words, code=None)
+
+    def rows(self, *words, **options):
+        done = self.run("--json", *words, **options)
+        rows = {row["entry"].removeprefix("shop."): row for row in json.loads(done.stdout)["candidates"]}
+        assert done.returncode == any(row["verdict"] != "no_difference_found" for row in rows.values())
+        return rows
+
+    def verdicts(self, *words, **options):
+        return {entry: row["verdict"] for entry, row in self.rows(*words, **options).items()}
+
+
+@pytest.fixture
+def shop(space):
+    files = {
+        "src/shop/__init__.py": "from .prices import gross\n",
+        "src/shop/rates.py": "from pathlib import Path\nTAX = 1 + float((Path(__file__).parent / 'tax.txt').read_text())\nYEAR = 2020\n",
+        "src/shop/tax.txt": "0.25",
+        "src/shop/prices.py": PRICES,
+        "src/shop/cart.py": CART,
+        "tests/test_shop.py": TESTS,
+        "README.md": "A shop.",
+    }
+    for name, content in files.items():
+        space.write(f"shop/{name}", content)
+    for words in (("init", "-qb", "main"), ("add", "."), ("commit", "-qm", "Start")):
+        git(space.root / "shop", *words)
+    return Shop(space)
+
+
+def test_comments_docstrings_annotations_and_tests_are_no_change(shop):
+    shop.edit("prices.py", '(net: float):\n    """With tax."""', "(net) -> float:  # Taxed.")
+    shop.space.write("shop/tests/test_shop.py", "")
+    shop.space.write("shop/README.md", "The shop.")
+    done = shop.run()
+    assert (done.returncode, done.stdout) == (0, "No function has changed since main.\n")
+    assert "README.md" in done.stderr
+
+
+def test_a_threshold_that_the_tests_miss_is_found_and_an_untested_user_has_no_row(shop):
+    shop.edit("prices.py", "weight < 20", "weight <= 20")
+    [(entry, row)] = shop.rows().items()
+    assert (entry, row["input"], row["expected"], row["got"]) == ("prices:postage", "postage(20)", "9", "5")
+
+
+@pytest.mark.parametrize("edit", [("rates.py", "1 + ", "1.5 + "), ("tax.txt", "0.25", "0.5")])
+def test_a_constant_or_data_file_counts_for_its_users_in_other_modules(shop, edit):
+    shop.edit(*edit)
+    assert shop.verdicts() == {"prices:gross": "differs"}
+
+
+def test_a_helper_that_changed_with_its_caller_is_judged_through_it(shop):
+    shop.edit("prices.py", "round(amount, 2)", "round(amount * TAX, 2)")
+    shop.edit("prices.py", "_cents(net * TAX)", "_cents(net)")
+    assert shop.verdicts() == {"prices:gross": "no_difference_found"}
+
+
+def test_changed_lines_that_never_ran_are_listed(shop):
+    shop.edit(
+        "prices.py",
+        "ValueError(weight)",
+        "ValueError(str(weight))\n    if weight != weight + 0:\n        return 0",
+    )
+    row = shop.rows()["prices:postage"]
+    assert (row["verdict"], row["lines_not_run"]) == ("no_difference_found", [14])
+
+
+def test_what_is_not_reached_or_not_used_is_inconclusive(shop):
+    shop.edit("prices.py", "+ 1", "+ 2")
+    shop.edit("rates.py", "2020", "2021")
+    assert shop.verdicts() == {"prices:untested": "inconclusive", "rates:YEAR": "inconclusive"}
+
+
+def test_a_function_that_is_gone_differs_unless_it_is_still_importable(shop):
+    shop.edit("prices.py", PRICES[PRICES.index("def postage") :], "from .post import postage\n")
+    shop.space.write("shop/src/shop/post.py", PRICES)
+    assert shop.verdicts() == {"prices:untested": "differs", "prices:postage": "no_difference_found"}
+
+
+def test_a_method_gets_its_recorded_self(shop):
+    shop.edit("cart.py", "off < 50", "off < 52")
+    row = shop.rows()["cart:Cart.total"]
+    assert row["verdict"] == "differs" and row["input"].endswith(", 51)")
+
+
+@pytest.mark.parametrize(("bound", "verdict"), [("50", "no_difference_found"), ("2", "differs")])
+def test_a_class_with_other_fields_is_compared_by_sequences(shop, bound, verdict):
+    shop.edit("cart.py", "_items", "_prices")
+    shop.edit("cart.py", "off < 50", f"off < {bound}")
+    assert shop.verdicts() == {"cart:Cart": verdict}
+
+
+def test_without_tests_annotations_give_the_inputs_and_entry_narrows_it(shop):
+    shop.edit("prices.py", "weight < 20", "weight <= 20")
+    shop.edit("tax.txt", "0.25", "0.5")
+    assert shop.verdicts("--entry", "shop.prices:postage", tests=()) == {"prices:postage": "differs"}
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (("--base", "nowhere", "shop"), "git knows no revision nowhere"),
+        (("--base", "main", "shop", "--entry", "nothing"), "no function or class nothing"),
+        (("--base", "main", "shop", "--domain", "x=1..2"), "--domain is for one function"),
+        (("--base", "main", "shop", "shop"), "one folder at most"),
+        (("shop",), "Give REFERENCE.py and TARGET"),
+    ],
+)
+def test_mistakes_are_named(shop, words, message):
+    done = shop.space.run("diff", *words, code=2)
+    assert message in done.stderr
