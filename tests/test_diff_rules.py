@@ -252,3 +252,18 @@ def test_a_reference_that_is_slow_to_start_needs_no_seed(behavsel):
 def test_other_types_need_a_reason_in_the_reference(behavsel, reference, candidate, shown):
     [row] = rows(behavsel, reference, candidate, inputs=[(3,)])
     assert row["input"] == shown
+
+
+def test_only_the_users_inputs_say_what_is_usual(behavsel):
+    shows_negatives = "def f(n): return max(n, 0)\n# f(-1), f(-2), f(-3)"
+    runs_out = "def f(n): return 1 + f(n - 1) if n > 0 else n"
+    differing = rows(behavsel, "def f(n): return n", shows_negatives, runs_out, inputs=[(100,)])
+    assert [(it["verdict"], it["unusual"]) for it in differing] == [("differs", True)] * 2
+
+
+@pytest.mark.parametrize(
+    ("reference", "candidate"), [("p.sort()", "p.reverse()"), ("print(p + 1)", "print(p)")]
+)
+def test_a_function_that_returns_nothing_needs_no_seed(behavsel, reference, candidate):
+    [row] = rows(behavsel, f"def f(p): {reference}", f"def f(p): {candidate}", extra=30)
+    assert row["verdict"] == "differs"

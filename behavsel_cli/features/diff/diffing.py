@@ -7,6 +7,7 @@ from typing import Any
 from behavsel_cli.behaviour.expectations import misses_example
 from behavsel_cli.errors import NoInputsError, UsageError
 from behavsel_cli.features.diff.comparing import Comparison, Subject
+from behavsel_cli.features.diff.judging import ran_out
 from behavsel_cli.features.diff.options import DiffOptions
 from behavsel_cli.features.diff.records import Counterexample, Differences, Finding, Verdict
 from behavsel_cli.features.diff.searching import Search
@@ -57,8 +58,11 @@ def diff(task: Task, options: DiffOptions, runner: Runner) -> Differences:
     if maker:
         _shrink_all(comparison, maker)
     covered = all(case.identity in it.compared for it in comparison.subjects for case in whole_domain)
-    has_given = bool(task.inputs)
-    findings = [it for subject in comparison.subjects for it in _findings(subject, comparison, has_given)]
+    findings = [
+        finding
+        for subject in comparison.subjects
+        for finding in _findings(subject, comparison, bool(task.inputs) and _is_unusual(subject.found, maker))
+    ]
     return Differences(
         entry=task.harness.entry,
         reference=task.reference,
@@ -124,11 +128,20 @@ def _shrink_all(comparison: Comparison, maker: Maker) -> None:
                 subject.found = replayer.first(subject.program, [known[key].input]) or found
 
 
-def _findings(subject: Subject, comparison: Comparison, has_given: bool) -> Iterator[Finding]:
+def _is_unusual(found: Counterexample | None, maker: Maker | None) -> bool:
+    """Size alone makes an input unusual if size is all that the candidate fails on."""
+    if found and maker and maker.seeds and found.input.generated and ran_out(found.got):
+        parts, size, _ = maker.complexity(found.input)
+        given = [maker.complexity(it) for it in maker.seeds if not it.generated]
+        if given and (parts > max(it[0] for it in given) or size > 2 * max(it[1] for it in given)):
+            return True
+    return found is not None and found.strangeness > 0
+
+
+def _findings(subject: Subject, comparison: Comparison, unusual: bool) -> Iterator[Finding]:
     found = subject.found
     note = "" if found else _doubt(subject, comparison)
     verdict = Verdict.DIFFERS if found else Verdict.INCONCLUSIVE if note else Verdict.NO_DIFFERENCE_FOUND
-    unusual = has_given and found is not None and found.strangeness > 0
     for candidate in subject.candidates:
         own = found
         if (

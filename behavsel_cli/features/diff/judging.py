@@ -35,7 +35,7 @@ class Judge:
 
     def is_compared(self, case: Case, expected: Outcome, got: Outcome) -> bool:
         """Far beyond the seeds, running out of time or room shows only that the input is too heavy."""
-        if case.strangeness >= FAR and got.failure and got.failure.names[0] in _OUT_OF_ROOM:
+        if case.strangeness >= FAR and ran_out(got):
             return False
         return not undecided(expected, got, self._sameness)
 
@@ -75,6 +75,11 @@ class Judge:
         kind = Difference.ERROR if got.failure or expected.failure else Difference.VALUE
         kind = Difference.TIME if got.kind is Kind.TIMEOUT else kind
         return Counterexample(case, expected, got, kind=kind, missed=missed)
+
+
+def ran_out(outcome: Outcome) -> bool:
+    """Of time, memory or stack."""
+    return outcome.failure is not None and outcome.failure.names[0] in _OUT_OF_ROOM
 
 
 def _plainly_equal(expected: Outcome, got: Outcome) -> bool:

@@ -71,7 +71,8 @@ def boundary_text(result: Differences) -> str:
         return f"Compared {compared} with the reference{own if result.skipped else ''}."
     skipped = f"; skipped {result.skipped:,} on which the reference failed or hung" if result.skipped else ""
     beyond = "That is the whole domain." if result.exhaustive else "Other inputs may still differ."
-    return f"Compared {counted(result.compared, 'input')}{skipped}. {beyond}"
+    noun = result.cases[-1].call.noun if result.cases else "input"
+    return f"Compared {counted(result.compared, noun)}{skipped}. {beyond}"
 
 
 def verdict_text(finding: Finding) -> str:

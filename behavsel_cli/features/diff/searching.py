@@ -31,6 +31,7 @@ class Search:
     def generate(self, count: int, given: Sequence[Case]) -> None:
         """The user's cases go with the first round, whose results give the scale for their tolerance."""
         comparison, self._left = self._comparison, count
+        self._maker.measure_by_given()
         comparison.compare([*given, *self._light_cases(count * _FIRST_ROUND)])
         comparison.compare(self._rounds(_ROUNDS_LIKE_SEEDS, count * _ROUND))
         self._maker.widen()

@@ -68,6 +68,9 @@ class Maker:
         """Those of the cases on axes that the user's own rules allow, which are slow to ask one by one."""
         return cases
 
+    def measure_by_given(self) -> None:
+        """From now on, only the user's own cases say what is usual, and not calls that programs show."""
+
     def widen(self) -> None:
         """From now on, also makes inputs that the seeds give no reason for."""
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from behavsel_cli.inputs.making.arguments.annotations import draw_values
 from behavsel_cli.model.calls import Arguments
 from behavsel_cli.model.cases import Case, generated_case
-from behavsel_cli.model.outcomes import Kind, Row
+from behavsel_cli.model.outcomes import Kind, Outcome, Row
 from behavsel_cli.source.parameters import Parameter
 
 _TEXTS = ("Hello big world", "ab12Ba")
@@ -56,7 +56,7 @@ def first_seeds(
 
     def merit(position: int) -> float:
         pairs = [row[2 * position : 2 * position + 2] for row in rows]
-        returned = sum(outcome.value is not None for pair in pairs for outcome in pair)
+        returned = sum(_did_something(outcome) for pair in pairs for outcome in pair)
         responsive = sum(
             one is not other and one.failure is None and other.failure is None for one, other in pairs
         )
@@ -64,6 +64,11 @@ def first_seeds(
 
     best = max(range(len(trials)), key=merit)
     return seeds[best] if merit(best) else []
+
+
+def _did_something(outcome: Outcome) -> bool:
+    effects = outcome.changed_args is not None or bool(outcome.printed)
+    return outcome.failure is None and (outcome.value is not None or effects)
 
 
 def type_choices(parameter: Parameter, rng: Random) -> list[Choice]:

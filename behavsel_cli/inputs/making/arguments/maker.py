@@ -81,6 +81,10 @@ class ArgumentsMaker(Maker):
             self._rng, self._traits, common_constants(self._programs), self._scope.with_floats
         )
 
+    def measure_by_given(self) -> None:
+        if self.seeds:
+            self._scope.by_given = True
+
     def widen(self) -> None:
         if not self.seeds:
             return

@@ -49,6 +49,7 @@ class Scope:
 
     def __init__(self, traits: SeedTraits, seeds: int, witnesses: Sequence[Program]) -> None:
         self._traits, self._few_seeds = traits, seeds < _ENOUGH_SEEDS
+        self.by_given = False  # Whether what only doubtful seeds show counts as strange.
         self._declared: set[Trait] = set()
         texts = [program.source for program in spread(witnesses, _MOST_WITNESSES)]
 
@@ -78,8 +79,10 @@ class Scope:
 
     def strangeness(self, args: tuple[Any, ...]) -> int:
         """How many kinds of departure the arguments make, with FAR or FOREIGN on top."""
-        departures = self._traits.departures(args)
-        kinds = {kind for kind, _, _ in departures}
+        traits = self._traits.traits(args)
+        departures = traits - self._traits.usual
+        counted = traits - self._traits.trusted if self.by_given and self._traits.trusted else departures
+        kinds = {kind for kind, _, _ in counted}
         if not all(self._allows(trait, args) for trait in departures):
             return len(kinds) + FOREIGN
         return len(kinds) + FAR if Departure.FAR in kinds else len(kinds)

@@ -80,6 +80,7 @@ class SeedTraits:
             self._largest[position] = max([self._largest[position], *sizes])
             self._longest[position] = max([self._longest[position], *lengths])
         self.usual = {trait for args in trusted for trait in self.traits(args)}
+        self.trusted = frozenset(self.usual)
         typed = {path for kind, path, _ in self.usual if kind is Departure.TYPE}
         # Other seeds include mistakes and deliberately bad calls, so a trait needs several of them.
         votes = Counter(trait for args in others for trait in self.traits(args))
@@ -115,9 +116,6 @@ class SeedTraits:
                 below[step_into(type(value))] += in_order(value)
         for step, items in below.items():
             self._learn((*path, step), items)
-
-    def departures(self, args: tuple[Any, ...]) -> set[Trait]:
-        return self.traits(args) - self.usual
 
     def has(self, kind: Departure, path: Path, detail: Any = None) -> bool:
         return (kind, path, detail) in self.usual
