@@ -168,6 +168,9 @@ class ObjectsMaker(Maker):
 
         return [it._replace(moved_to=partial(moved, it)) for it in self._inner.axes(self._plain(item))]
 
+    def measure_by_given(self) -> None:
+        self._inner.measure_by_given()
+
     def widen(self) -> None:
         self._inner.widen()
 

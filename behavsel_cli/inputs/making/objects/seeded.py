@@ -26,6 +26,12 @@ class SeededByTests(Maker):
     def axes(self, item: Case) -> list[Axis]:
         return [] if type(item.call) is Test else self._inner.axes(item)
 
+    def allowed(self, cases: list[Case]) -> list[Case]:
+        return self._inner.allowed(cases)
+
+    def measure_by_given(self) -> None:
+        self._inner.measure_by_given()
+
     def widen(self) -> None:
         self._inner.widen()
 
