@@ -1,4 +1,4 @@
-"""Every command that the docs and the help show is run."""
+"""Every command that the docs and the help show is run, and must print what they show."""
 
 import os
 import re
@@ -18,23 +18,37 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def shown_commands(page):
+    """Each with the output that is shown below it."""
     blocks = re.findall(r"```console\n(.*?)```", page.read_text(), re.DOTALL)
-    return re.findall(r"^\$ ((?:.*\\\n)*.*)", "".join(blocks), re.MULTILINE)
+    return re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks), re.MULTILINE)
+
+
+def missing_lines(shown, printed):
+    """Spacing, wrapping and a table's rules depend on the terminal. `…` stands for anything."""
+
+    def words(text):
+        return " ".join(text.replace("─", " ").split())
+
+    def pattern(line):
+        return ".*".join(map(re.escape, words(line).split("…")))
+
+    return [line for line in shown.splitlines() if not re.search(pattern(line), words(printed))]
 
 
 def run_in_a_copy(space, commands):
     shutil.copytree(SAMPLES, space.root / SAMPLES.name)
     environment = {**os.environ, "PATH": f"{COMMAND.parent}{os.pathsep}{os.environ['PATH']}"}
-    for command in commands:
+    for command, shown in commands:
         done = subprocess.run(
             ["bash", "-c", command], cwd=space.root, env=environment, input="", capture_output=True, text=True
         )
         stated = re.search(r"# exits (\d+)$", command)
         assert done.returncode == (int(stated[1]) if stated else 0), f"{command}\n{done.stderr}"
+        assert missing_lines(shown, done.stderr + done.stdout) == [], done.stderr + done.stdout
 
 
 @pytest.mark.parametrize("page", list(filter(shown_commands, PAGES)), ids=lambda page: page.name)
-def test_a_pages_commands_exit_as_it_says(space, page):
+def test_a_pages_commands_do_as_it_says(space, page):
     run_in_a_copy(space, shown_commands(page))
 
 
@@ -46,13 +60,24 @@ def shown_programs(page):
 
 @pytest.mark.parametrize("page", list(filter(shown_programs, PAGES)), ids=lambda page: page.name)
 def test_a_pages_python_runs(space, page):
-    run_in_a_copy(space, [f"{sys.executable} -c {shlex.quote(block)}" for block in shown_programs(page)])
+    run_in_a_copy(
+        space, [(f"{sys.executable} -c {shlex.quote(block)}", "") for block in shown_programs(page)]
+    )
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def leads_somewhere(page, link):
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    if not target.exists() or not anchor:
+        return target.exists()
+    headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+    return anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_a_pages_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\((?!https?:)([^)]+)", page.read_text())
+    assert [link for link in links if not leads_somewhere(page, link)] == []
 
 
 def test_the_readme_lists_every_page():
