@@ -169,6 +169,13 @@ def test_the_command_writes_a_line_for_each_sample_and_scores_picks(space):
     assert "already has 2 of 3" in done.stderr
 
 
+def test_picks_that_saw_the_tests_are_called_out(behavsel):
+    for name, is_called_out in (("tests", True), ("test", False)):
+        rows = [{"task_id": "a", "solution": DOUBLE, name: "assert f(1) == 2"}]
+        result = behavsel.score_samples(rows, picks=[{"task_id": "a", "selected": [0]}])
+        assert any("knew the answers" in notice for notice in result.notices) == is_called_out
+
+
 def test_a_task_that_cannot_be_judged_counts_against_no_sample(space):
     prepare(space, a=([DOUBLE], DOUBLES), b=[DOUBLE])
     done = space.run(*SCORE, "--json")

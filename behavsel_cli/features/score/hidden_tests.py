@@ -14,6 +14,7 @@ from behavsel_cli.tasks.defaults import with_defaults
 
 _PASSED_ON = ("checker", "prelude", "stdin", "same", "rtol", "atol", "unordered")
 _ANSWERED_BY_REFERENCE = ("base_input", "plus_input")
+HIDDEN_FIELDS = ("test", "input_output", *_ANSWERED_BY_REFERENCE)  # Tests that `batch` never reads.
 FIELDS = (
     *("entry_point", "prompt", "starter_code", "test", "tests", "input_output", "inputs", "examples"),
     *("canonical_solution", "reference", "assertion", *_ANSWERED_BY_REFERENCE, *_PASSED_ON),

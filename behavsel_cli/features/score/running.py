@@ -1,7 +1,7 @@
 """Scores the samples of many tasks."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Set
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 from behavsel_cli.errors import UsageError
@@ -9,7 +9,7 @@ from behavsel_cli.features.many.options import Rows
 from behavsel_cli.features.many.records import FinishedTask, Line, PendingTask, Plan, Status
 from behavsel_cli.features.many.rows import name_of, read_rows
 from behavsel_cli.features.many.running import run_tasks
-from behavsel_cli.features.score.hidden_tests import FIELDS
+from behavsel_cli.features.score.hidden_tests import FIELDS, HIDDEN_FIELDS
 from behavsel_cli.features.score.options import ScoreOptions, ScoreSamplesOptions
 from behavsel_cli.features.score.scoring import Scores
 from behavsel_cli.features.score.summary import BatchPick, ScoreSamplesResult
@@ -31,6 +31,15 @@ class ScorePlan(Plan[ScoreOptions]):
         "shared_process": bool,
         "isolation": str | None,
     }
+
+    has_picks: bool = field(default=False, repr=False)  # It changes no line, so it is not in their digest.
+
+    def notices(self, field_names: Set[str]) -> Iterator[str]:
+        if self.has_picks and field_names.isdisjoint(HIDDEN_FIELDS):
+            yield (
+                "These tasks have no hidden tests: `batch` reads `tests`, `examples` and `inputs` too. "
+                "If it was given these, its picks knew the answers. Hide them under the name `test`."
+            )
 
     def kept(self, row: Mapping[str, Any]) -> dict[str, Any]:
         return {name: row[name] for name in FIELDS if name in row}
@@ -84,7 +93,7 @@ def score_samples(
     for size in sizes:
         check_number("k", size, least=1)
     picks = None if options.picks is None else _read_picks(options.picks)
-    plan = ScorePlan(options.part(ScoreOptions), settings, opener)
+    plan = ScorePlan(options.part(ScoreOptions), settings, opener, has_picks=picks is not None)
     return ScoreSamplesResult(run_tasks(samples, options, plan, observer, options.picks), sizes, picks)
 
 
