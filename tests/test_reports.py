@@ -69,7 +69,7 @@ def test_diff_fails_each_candidate_that_differs(space):
 
 
 def test_diff_fails_when_it_is_inconclusive(space):
-    space.write("reference.py", "def f(x):\n    raise ValueError")
+    space.write("reference.py", "def f(x):\n    assert False")
     cases = junit(
         space, "diff", "reference.py", space.candidates("def f(x):\n    return x", inputs="[1]"), code=1
     )
