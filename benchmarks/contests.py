@@ -24,7 +24,7 @@ def hooked(tasks, pool, role):
 
 def select(behavsel, task, **options):
     return behavsel.select(
-        task["programs"], inputs=task["inputs"], stdin=True, extra=100, budget=1, **options
+        task["programs"], inputs=task["inputs"], stdin=True, extra=100, budget=1, brief=True, **options
     )
 
 
