@@ -206,6 +206,20 @@ def test_an_input_that_leaves_the_samples_is_strange_and_rare(make):
     assert 0 < sum(bool(case.strangeness) for case in made) < 25
 
 
+@pytest.mark.parametrize(
+    ("samples", "answers", "clusters"),
+    [
+        (["ABC", "FAC", "XYX"], ["s in ('ACE', 'BDF')", "s == 'ACE'"], [[0], [1]]),
+        (["3", "7"], ["1", "1 // (int(s) > 0)", "1 + (int(s) > 9)"], [[0, 1, 2]]),
+    ],
+    ids=["words that the programs mention are tried", "strange inputs that scatter the programs are dropped"],
+)
+def test_which_inputs_split_programs(space, samples, answers, clusters):
+    inputs = json.dumps([{"stdin": f"{it}\n"} for it in samples])
+    folder = space.candidates(*(f"s = input()\nprint({it})" for it in answers), inputs=inputs)
+    assert space.clusters(folder, "--extra", 60) == clusters
+
+
 def test_any_text_can_be_a_sample():
     rng = Random(0)
     words = [*"011223", "-4", "007", "1.5", "ab", "a", "#.", "S.", "12:30", "é", "()", "9" * 40, ""]

@@ -1,5 +1,6 @@
 """Finds generated inputs that lie outside the task, by what they do to programs that otherwise agree."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from behavsel_cli.behaviour.grouping import group_equal
@@ -7,6 +8,7 @@ from behavsel_cli.model.cases import Case
 from behavsel_cli.model.clusters import Cluster
 from behavsel_cli.model.outcomes import Kind
 
+_CLEAR_MAJORITY = 0.75  # A few that give one other answer more likely share a fault.
 _CHOKED_SHARE = (
     0.6  # A strict format has no input on which raising is right, so this many can't all be wrong.
 )
@@ -40,4 +42,8 @@ def _chokes(clusters: Sequence[Cluster], position: int) -> bool:
 
 
 def _scatter(group: Sequence[Cluster], position: int) -> bool:
-    return len({it.answers[position] for it in group if _knows(it, position)}) > 1
+    known = [it for it in group if _knows(it, position)]
+    votes = Counter(it.answers[position] for it in known for _ in it.members)
+    if len(votes) == 2 and not any(it.outcomes[position].failure for it in known):
+        return max(votes.values()) < _CLEAR_MAJORITY * votes.total()
+    return len(votes) > 1

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Hashable, Sequence, Set
 from random import Random
+from typing import NamedTuple
 
 from behavsel_cli.inputs.making.stdin.habits import Habits, Pattern, joins
 from behavsel_cli.inputs.making.stdin.layout import ROW, MisfitError, Node, Record, Repeat, Slot, chosen
@@ -20,11 +21,25 @@ _MOST_TOKENS = 1000
 _BEYOND = (2, 10, 1000, 10**6)  # Factors by which a strange number passes the samples' largest.
 
 
+class Constants(NamedTuple):
+    """What the programs mention: the thresholds and special words of the task. Both are sorted."""
+
+    numbers: Sequence[int] = ()
+    words: Sequence[str] = ()
+
+
+_NO_CONSTANTS = Constants()
+
+
 class Drawing:
     """Keeps the tokens of a `model` where they still fit, so it also mends an input that was edited."""
 
     def __init__(
-        self, habits: Habits, rng: Random, ignored: Set[Hashable] = frozenset(), constants: Sequence[int] = ()
+        self,
+        habits: Habits,
+        rng: Random,
+        ignored: Set[Hashable] = frozenset(),
+        constants: Constants = _NO_CONSTANTS,
     ) -> None:
         self._habits, self._rng, self._ignored, self._constants = habits, rng, ignored, constants
         self.largest, self.reach = rng.choice(_LARGEST_SIZES), rng.choice(_REACHES)
@@ -100,6 +115,10 @@ class Drawing:
             return model
         if length is not None and not 0 < length <= _MOST_TOKENS:
             raise MisfitError
+        if self._rng.random() < _REMEMBERED and not self._habits.markers:
+            named = [it for it in self._constants.words if length in (None, len(it)) and words.resembles(it)]
+            if named:
+                return self._rng.choice(named)
         word = words.draw(self._rng, self._alphabets[slot], length, self.largest)
         if length not in (None, len(word)):
             raise MisfitError
@@ -165,9 +184,8 @@ class Drawing:
             low, high = numbers.lowest, numbers.highest
         chance = rng.random()
         if chance < _REMEMBERED:
-            in_range = self._constants[
-                bisect_left(self._constants, low) : bisect_right(self._constants, high)
-            ]
+            named = self._constants.numbers
+            in_range = named[bisect_left(named, low) : bisect_right(named, high)]
             known = rng.choice(rng.choice([it for it in (numbers.seen, in_range, self._drawn) if it]))
             if low <= (near := known + rng.choice((-1, 0, 0, 1))) <= high:
                 return near

@@ -21,7 +21,7 @@ SIGNS: dict[str, Callable[[int, int], bool]] = {
 }
 _NEAR = 3  # A number that never comes within this factor of another is not held back by it.
 _NEVER_EQUAL_ENOUGH = 5  # Fewer pairs are often unequal by chance, and equal ones find many faults.
-_INDICES_ENOUGH = 4
+_INDICES_ENOUGH, _FEW_PEERS = 4, 3
 _NEAREST_NUMBERS = 12  # Of those read before, which may bound a number.
 # How unlikely it must be that the samples are so by chance. People like to write `2 3 5` for any list.
 _DISTINCT_BY_CHANCE, _DISTINCT_INDICES_BY_CHANCE, _SORTED_BY_CHANCE = 0.03, 0.25, 0.02
@@ -179,7 +179,9 @@ class Habits:
         bounds = []
         if self.is_item(slot):
             bounds = self._limits(slot, [other for other in earlier if other not in peers])
-            peers = peers[-1:]  # The ends of an edge or a range stand side by side.
+        # The ends of an edge or a range stand side by side, and among many numbers most orders are chance.
+        if self.is_item(slot) or len(peers) > _FEW_PEERS:
+            peers = [it for it in peers[:-1] if it in self.counting and not self.is_item(slot)] + peers[-1:]
         limits = {it.other for it in bounds}
         for other in peers:
             if sign := self._sign(slot, other, any(it.other in limits for it in self._ceilings(other))):

@@ -7,7 +7,7 @@ from random import Random
 from types import CodeType
 
 from behavsel_cli.inputs.making.maker import Complexity, Maker, usable_seeds
-from behavsel_cli.inputs.making.stdin.drawing import Drawing
+from behavsel_cli.inputs.making.stdin.drawing import Constants, Drawing
 from behavsel_cli.inputs.making.stdin.editing import cuts, lowered, without_some
 from behavsel_cli.inputs.making.stdin.habits import Habits
 from behavsel_cli.inputs.making.stdin.layout import Record
@@ -97,14 +97,18 @@ class StdinMaker(Maker):
         return len(typed.split()), len(typed), typed
 
 
-def _constants_in(programs: Sequence[Program]) -> list[int]:
-    """Thresholds to try, ascending. A whole program has no demo, so those outside its functions count too."""
+def _constants_in(programs: Sequence[Program]) -> Constants:
+    """A whole program has no demo, so those outside its functions count too."""
     waiting: list[object] = [program.code for program in programs]
-    found = set(_ROUND_NUMBERS)
+    numbers, words = set(_ROUND_NUMBERS), set()
     while waiting:
         value = waiting.pop()
         if isinstance(value, CodeType):
             waiting += value.co_consts
+        elif isinstance(value, tuple | frozenset):
+            waiting += value
         elif type(value) is int:
-            found.add(value)
-    return sorted(found)
+            numbers.add(value)
+        elif type(value) is str and value.isprintable():
+            words.update(value.split())
+    return Constants(sorted(numbers), sorted(words))

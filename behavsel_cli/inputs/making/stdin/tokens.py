@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from random import Random
+from string import ascii_lowercase, ascii_uppercase
 
 _ALWAYS_PLAIN = 9  # Samples are small, but few tasks rule out a digit.
 _SEEN_PER_VALUE = 2  # A range that is seen this densely is all there is: bits, or the codes of queries.
@@ -62,6 +63,14 @@ class Words:
             and all(word.count(it) == self._markers.count(it) for it in self._markers)
             and (not self._is_balanced or _is_balanced(word))
         )
+
+    def resembles(self, word: str) -> bool:
+        """Whether a word from a program could be one: many letters vouch for the rest of their case."""
+        letters = set(self._letters)
+        for case in (ascii_lowercase, ascii_uppercase):
+            if len(letters.intersection(case)) > _MOST_KEYWORDS:
+                letters.update(case)
+        return len(word) <= self.longest and letters.issuperset(word) and self.admits(word)
 
     def alphabet(self, rng: Random) -> Sequence[str]:
         """For one input. A small one makes repeats and matches likely."""
