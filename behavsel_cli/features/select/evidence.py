@@ -21,6 +21,7 @@ from behavsel_cli.tasks.task import Task
 
 _FIRST_GLANCE = Patience(GLANCE, most_waits=2)  # One slow call may be chance. Two make a slow program.
 _SECOND_GLANCE = Patience(GLANCE, most_waits=8)
+_LAST_GLANCE = Patience(0.01, most_waits=16)  # For one that has timed out: most of its calls will hang too.
 _UNTIL_A_TIMEOUT = Patience(most_waits=1)
 _FIRST_HELPING, _GROWTH = 4, 4  # Calls waited for at a time: the first few often show all that is needed.
 _SHARE_PER_TIMEOUT = 0.05  # A program may time out once for each such share of the candidates that it is.
@@ -108,7 +109,7 @@ class Evidence:
                 untried = [at for at in gap if results.rows[place][at] is NOT_RUN]
                 if untried and (given_up or place not in self._glanced or len(untried) == len(gap)):
                     self._glanced.add(place)
-                    work[_SECOND_GLANCE][place] = untried
+                    work[_LAST_GLANCE if given_up else _SECOND_GLANCE][place] = untried
                 else:
                     work[_UNTIL_A_TIMEOUT][place] = gap[: _FIRST_HELPING * _GROWTH ** self._waits[place]]
                     self._waits[place] += 1
