@@ -22,6 +22,7 @@ import subprocess
 import sys
 import tarfile
 import tokenize
+from collections import Counter
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -143,8 +144,8 @@ def survivors(package, count):
     return found
 
 
-def functions_in(text):
-    for node in ast.parse(text).body:
+def functions_in(source):
+    for node in ast.parse(source).body:  # A tree is parsed to itself.
         members = node.body if isinstance(node, ast.ClassDef) else [node]
         prefix = f"{node.name}." if isinstance(node, ast.ClassDef) else ""
         yield from ((prefix + it.name, it) for it in members if isinstance(it, FUNCTIONS))
@@ -219,6 +220,57 @@ def crosshair(package, mutation, options):
     return "Given: " in output, seconds, output[:1200]
 
 
+def renamed_locals(function, tree):
+    stored = {
+        it.id for it in ast.walk(function) if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store)
+    }
+    stored -= {it.arg for it in ast.walk(function) if isinstance(it, ast.arg)}
+    for node in ast.walk(function):
+        if isinstance(node, ast.Name) and node.id in stored:
+            node.id += "_value"
+
+
+def inverted_branches(function, tree):
+    for node in ast.walk(function):
+        if isinstance(node, ast.If | ast.IfExp) and node.orelse:
+            node.test, node.body, node.orelse = ast.UnaryOp(ast.Not(), node.test), node.orelse, node.body
+
+
+def extracted_helper(function, tree):
+    if function in tree.body and not (function.args.vararg or function.args.kwarg):
+        names = ", ".join(it.arg for it in ast.walk(function.args) if isinstance(it, ast.arg))
+        [helper] = ast.parse(f"def _do_{function.name}({names}): pass").body
+        helper.body, function.body = function.body, ast.parse(f"return {helper.name}({names})").body
+        tree.body.insert(tree.body.index(function), helper)
+
+
+def renamed_private_name(function, tree):
+    attributes = [it for it in ast.walk(tree) if isinstance(it, ast.Attribute)]
+    own = [it.attr for it in ast.walk(function) if it in attributes and re.match("_[a-z]", it.attr)]
+    for node in ast.walk(tree) if own else ():
+        for field in ("attr", "name", "value"):
+            if getattr(node, field, None) == own[0]:
+                setattr(node, field, f"{own[0]}_kept")
+
+
+def refactors(package, count):
+    """Each kind in turn, on a function drawn at random. All pass the package's tests."""
+    places = [(path, name) for path in package.files for name, _ in functions_in(path.read_text())]
+    random.Random(0).shuffle(places)
+    kinds = [renamed_locals, inverted_branches, extracted_helper, renamed_private_name]
+    for turn in range(count):
+        for path, name in places[7 * turn :] + places[: 7 * turn]:
+            tree, kind = ast.parse(path.read_text()), kinds[turn % len(kinds)]
+            before = ast.unparse(tree)
+            kind(dict(functions_in(tree))[name], tree)
+            if (after := ast.unparse(tree)) != before:
+                with package.holding({path: after}):
+                    is_harmless = package.passes_tests()
+                if is_harmless:
+                    yield f"{kind.__name__} in {name}", {path: after}
+                    break
+
+
 TOOLS = {tool.__name__: tool for tool in (behavsel, selfsame, crosshair)}
 
 
@@ -229,6 +281,7 @@ def main():
     parser.add_argument("--peers", type=lambda text: Path(text).resolve())
     parser.add_argument("--tools", nargs="*", choices=TOOLS, default=list(TOOLS))
     parser.add_argument("--mutants", type=int, default=20, help="for each package")
+    parser.add_argument("--refactors", type=int, default=4, help="for each package")
     parser.add_argument("--budget", type=float, default=10)
     options = parser.parse_args()
     options.work.mkdir(exist_ok=True)
@@ -242,6 +295,12 @@ def main():
             mean = statistics.mean(seconds for _, seconds, _ in rows)
             print(
                 f"{package.root.name}: {tool} exposes {exposed} of {len(rows)}, {mean:.1f} s each", flush=True
+            )
+        journal = Journal(options.work / f"{name}.refactors.jsonl")
+        for label, texts in refactors(package, options.refactors):
+            _, seconds, said = journal.once(label, diff_base, package, texts, 3 * options.budget)
+            print(
+                f"{package.root.name}: {label}: {dict(Counter(it['verdict'] for it in said))}, {seconds:.1f} s"
             )
 
 

@@ -1,6 +1,8 @@
 """`diff --base`: a git revision against the working tree."""
 
 import json
+import subprocess
+import sys
 
 import pytest
 from test_projects import git
@@ -136,7 +138,7 @@ def test_what_is_not_reached_or_not_used_is_inconclusive(shop):
 
 def test_a_function_that_is_gone_differs_unless_it_is_still_importable(shop):
     shop.edit("prices.py", PRICES[PRICES.index("def postage") :], "from .post import postage\n")
-    shop.space.write("shop/src/shop/post.py", PRICES)
+    shop.space.write("shop/src/shop/post.py", PRICES[PRICES.index("def postage") :])
     assert shop.verdicts() == {"prices:untested": "differs", "prices:postage": "no_difference_found"}
 
 
@@ -172,3 +174,23 @@ def test_without_tests_annotations_give_the_inputs_and_entry_narrows_it(shop):
 def test_mistakes_are_named(shop, words, message):
     done = shop.space.run("diff", *words, code=2)
     assert message in done.stderr
+
+
+def test_written_tests_pass_on_the_base_and_fail_on_the_change(shop):
+    shop.edit("prices.py", "weight < 0", "weight < -1")
+    shop.edit("prices.py", "def untested", "def renamed")
+    shop.edit("tax.txt", "0.25", "0.5")
+    shop.edit("cart.py", "off < 50", "off < 52")
+    shop.edit("cart.py", "return sum", "return 0 + sum")
+    shop.run("--write-tests", "test_found.py")
+
+    def summary():
+        command = [sys.executable, "-Bm", "pytest", "-q", "-o", "pythonpath=shop/src", "test_found.py"]
+        return subprocess.run(
+            command, cwd=shop.space.root, capture_output=True, text=True
+        ).stdout.splitlines()[-1]
+
+    assert summary().startswith("4 failed in")
+    git(shop.root, "checkout", ".")
+    assert summary().startswith("4 passed in")
+    assert "would be lost" in shop.run("--write-tests", "test_found.py").stderr

@@ -90,6 +90,16 @@ def bindings_in(source: str) -> dict[str, Binding]:
     return found
 
 
+def with_named_result(calls: str, names_args: bool) -> str:
+    """The statements, a line each. The last one's value becomes `result`, and its arguments may be `args`."""
+    *earlier, last = parse_module(calls).body
+    lines, value = list(map(ast.unparse, earlier)), getattr(last, "value", None)
+    if names_args and isinstance(value, ast.Call):
+        lines.append(f"args = {ast.unparse(ast.List(value.args))}")
+        value.args = [ast.Starred(ast.Name("args"))]
+    return "\n".join([*lines, f"result = {ast.unparse(last)}"])
+
+
 class _Bare(ast.NodeTransformer):
     """Takes out docstrings and annotations, but for a class's own, which may declare its fields."""
 

@@ -9,11 +9,12 @@ from behavsel_cli.child.recipes.recipe import OBJECT, Recipe, call
 from behavsel_cli.features.changes.options import ChangesOptions
 from behavsel_cli.harnesses.base import Harness
 from behavsel_cli.harnesses.recording import record
-from behavsel_cli.harnesses.suites import refuse
+from behavsel_cli.harnesses.suites import outcome_of
 from behavsel_cli.inputs.making.objects import trees
 from behavsel_cli.model.calls import Arguments
 from behavsel_cli.model.cases import Case
 from behavsel_cli.model.programs import Program
+from behavsel_cli.model.suites import Suite
 from behavsel_cli.sandbox.runner import Runner
 from behavsel_cli.tasks.suites import SuiteFiles
 
@@ -32,29 +33,29 @@ class Calls:
         self._harness, self._runner = replace(harness, entry="__name__"), runner
         self.found: dict[str, list[Case]] = {}
         self.uncopyable: dict[str, str] = {}
-        self._problems: dict[str, str] = {}
+        self.trouble: dict[Suite, str] = {}  # What went wrong, beside every version that was tried.
 
     def record(self, program: Program, entries: Sequence[str]) -> None:
-        for suite in self._suites if entries else ():
+        suites, self.trouble = list(self.trouble) or self._suites, {}
+        for suite in suites:
             recorded = record(self._runner, self._harness, suite, [program], entries, _MOST_CALLS)
-            if self._problems.get(suite.place) != "":
-                self._problems[suite.place] = recorded.problem
+            verdicts = recorded.report.verdicts.items() if recorded.report else ()
+            failures = (
+                f"{test}: {it.summary}" for test, each in verdicts if (it := outcome_of(each).failure)
+            )
+            if problem := recorded.problem or next(failures, ""):
+                self.trouble[suite] = problem
             for entry, cases in recorded.calls.items():
                 self.found.setdefault(entry, []).extend(cases)
             for entry, places in recorded.uncopyable.items():
                 for place, what in places.items():
                     self.uncopyable.setdefault(entry, f"{what} at {place}")
 
-    @property
-    def stopped_early(self) -> bool:
-        return any(self._problems.values())
-
     def notices(self) -> list[str]:
-        """Raises UsageError if the tests could not be run at all."""
-        stopped = [(it, problem) for it in self._suites if (problem := self._problems.get(it.place))]
-        if stopped and not any(self.found.values()):
-            raise refuse(*stopped[0])
-        return [f"{it.place} stopped early, so some calls may be missing: {why}" for it, why in stopped] + [
+        stopped = [
+            f"{it.place} did not all run, so calls may be missing: {why}" for it, why in self.trouble.items()
+        ]
+        return stopped + [
             f"Left out the calls of {entry} whose arguments can't be copied: {what}."
             for entry, what in self.uncopyable.items()
             if self.found.get(entry)

@@ -10,9 +10,11 @@ from behavsel_cli.features.changes.calls import Calls
 from behavsel_cli.features.changes.options import ChangesOptions
 from behavsel_cli.features.changes.reach import CONSTRUCTORS, Part, Reach, reached
 from behavsel_cli.features.changes.records import Change, Changes
+from behavsel_cli.features.changes.regressions import HEADING, regression_test
 from behavsel_cli.features.diff.coverage import lines_run
 from behavsel_cli.features.diff.diffing import diff
 from behavsel_cli.features.diff.records import Differences, Finding, Verdict
+from behavsel_cli.files import write_atomically
 from behavsel_cli.harnesses.base import SCOUTING
 from behavsel_cli.harnesses.function import FunctionHarness
 from behavsel_cli.inputs.reading.folders import listed
@@ -42,13 +44,15 @@ class Review:
         classes = filter(None, dict.fromkeys(map(self._reach.class_of, self._reach.changed)))
         self._stale = [it for it in classes if it.old and self._reach.keeps_other_state(it)]
         self._lines_run: defaultdict[str, set[int]] = defaultdict(set)  # By file.
+        self._cases = cache(self._find_cases)
         self.notices: list[str] = []
 
     def run(self) -> Changes:
         reach, named = self._reach, self._named()
         affected = named or reached(reach.changed)
+        classes = (it for it in map(reach.class_of, affected) if it and it.old)
+        self._record([*named, *(it for it in affected if it.is_function and it not in named), *classes])
         subjects = list(dict.fromkeys(it for part in affected if (it := self._subject(part, part in named))))
-        self._record(subjects)
         rows = {
             it: self._uncompared(it, Verdict.DIFFERS, "it is gone") for it in affected if reach.is_gone(it)
         }
@@ -61,10 +65,24 @@ class Review:
             self.notices.append(
                 f"Not compared, since no function names them: {listed(reach.beside_the_code)}."
             )
+        if self._options.write_tests:
+            self._write_tests(self._options.write_tests, rows)
         for notice in self.notices:
             self._observer.notice(notice)
         changes = [replace(row, lines_not_run=self._not_run(part, rows)) for part, row in rows.items()]
         return Changes(self._base, self._options.entry, changes, self._runner.isolation(self._harness))
+
+    def _write_tests(self, path: Path, rows: dict[Part, Change]) -> None:
+        tests = [HEADING]
+        for part, row in rows.items():
+            if row.finding.verdict is Verdict.DIFFERS:
+                tests.append(regression_test(row, self._programs(part.path), self._harness, self._runner))
+                if not tests[-1]:
+                    self.notices.append(
+                        f"{path} has no test for {row.entry}: no assert shows the difference."
+                    )
+        if any(tests[1:]):
+            write_atomically(path, "\n\n".join(filter(None, tests)))
 
     def _named(self) -> list[Part]:
         """The function that `--entry` names, or the class."""
@@ -82,22 +100,23 @@ class Review:
         kind = self._reach.class_of(part)
         if self._reach.is_gone(part) or (kind and not kind.new):
             return None
-        by_sequences = part.own_name in CONSTRUCTORS or kind in self._stale or not self._options.has_python
+        only_reads = part.is_changed and part.is_function and not any(it.fields for it in part.versions)
+        is_stale = kind in self._stale and not (only_reads and self._cases(part))
+        by_sequences = part.own_name in CONSTRUCTORS or is_stale or not self._options.has_python
         if kind and kind.old and by_sequences:
             return kind if is_named or not kind.is_private else None
         return part if is_named or (part.is_function and not self._reach.is_internal(part)) else None
 
-    def _record(self, subjects: list[Part]) -> None:
+    def _record(self, parts: list[Part]) -> None:
         """Tests that were changed with the code may run only beside the new version."""
-        if subjects:
-            old, new = self._programs(subjects[0].path)
-            self._calls.record(old, [_recorded_as(it) for it in subjects])
-            missing = [_recorded_as(it) for it in subjects if it.is_changed and not self._cases(it)]
-            if self._calls.stopped_early or missing:
-                self._calls.record(new, missing or [_recorded_as(it) for it in subjects])
-            self.notices += self._calls.notices()
+        entries = list(dict.fromkeys(map(_recorded_as, parts)))
+        for program in self._programs(parts[0].path) if parts else ():
+            self._calls.record(program, entries)
+            if not self._calls.trouble:
+                break
+        self.notices += self._calls.notices()
 
-    def _cases(self, part: Part) -> list[Case]:
+    def _find_cases(self, part: Part) -> list[Case]:
         stale = [it.entry for it in self._stale]
         return self._calls.of(_recorded_as(part), stale, skipped=0 if part.is_function else 1)
 
@@ -120,7 +139,7 @@ class Review:
                 task = ready_task(task, own, sameness, runner, self._observer)
             else:
                 task = with_sequences(replace(task, sameness=sameness), [old], runner)
-            differences = replace(diff(task, options, runner), entry=part.name)
+            differences = replace(diff(task, options, runner), entry=part.called_as)
         except NoInputsError:
             return self._uncompared(part, Verdict.INCONCLUSIVE, "no inputs could be made up; give --tests")
         except UsageError as error:

@@ -1,5 +1,6 @@
 """The options of `diff --base`."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,10 @@ class ChangesOptions(DiffOptions):
         for name in _NOT_FOR_REVISIONS:
             if getattr(self, name):
                 raise UsageError(f"--{name} does not go with --base.")
+        if self.write_tests and os.path.lexists(self.write_tests):
+            raise UsageError(
+                f"--write-tests {self.write_tests}: it exists, and would be lost. Name a new file."
+            )
 
     @property
     def for_one_function(self) -> list[str]:

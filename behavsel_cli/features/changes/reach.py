@@ -10,12 +10,14 @@ from importlib.util import decode_source
 
 from behavsel_cli.errors import UsageError
 from behavsel_cli.source.changes import LOOSE_CODE, Binding, bindings_in
+from behavsel_cli.source.syntax import decorator_names
 from behavsel_cli.tasks.projects.trees import Tree
 from behavsel_cli.tasks.projects.versions import module_at
 
 _TEST_FILE = re.compile(r"(.*/)?(tests?/.*|test_[^/]*\.py|[^/]*_test\.py|tests?\.py|conftest\.py)")
 _TOOL_FILE = re.compile(r"(setup|noxfile)\.py|docs?/.*|(.*/)?py\.typed|.*\.pyi")
 CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
+_GETTERS = {"property": ".fget", "cached_property": ".func"}
 _ABOUT_THE_MODULE = ("__all__", "__version__", "__author__")
 
 
@@ -35,6 +37,11 @@ class Part:
     @property
     def entry(self) -> str:
         return f"{self.module}:{self.name}" if self.name else self.path
+
+    @property
+    def called_as(self) -> str:
+        decorators = {name for it in self.versions[0].functions for name in decorator_names(it)}
+        return self.name + next((way for name, way in _GETTERS.items() if name in decorators), "")
 
     @property
     def versions(self) -> list[Binding]:
