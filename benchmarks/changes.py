@@ -299,9 +299,8 @@ def main():
         journal = Journal(options.work / f"{name}.refactors.jsonl")
         for label, texts in refactors(package, options.refactors):
             _, seconds, said = journal.once(label, diff_base, package, texts, 3 * options.budget)
-            print(
-                f"{package.root.name}: {label}: {dict(Counter(it['verdict'] for it in said))}, {seconds:.1f} s"
-            )
+            verdicts = dict(Counter(it["verdict"] for it in said))
+            print(f"{package.root.name}: {label}: {verdicts}, {seconds:.1f} s")
 
 
 if __name__ == "__main__":

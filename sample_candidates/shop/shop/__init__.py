@@ -1,0 +1,1 @@
+"""A small package, to try `diff --base` and `--project` on."""
