@@ -8,23 +8,25 @@ from string import ascii_lowercase, ascii_uppercase
 
 _ALWAYS_PLAIN = 9  # Samples are small, but few tasks rule out a digit.
 _SEEN_PER_VALUE = 2  # A range that is seen this densely is all there is: bits, or the codes of queries.
+_SEEN_PER_INDEX = 5  # A small graph's nodes are seen densely too, so it takes more to believe that of them.
 _MOST_KEYWORDS = 5
 _MOST_REMEMBERED = 500
 _DIGITS = re.compile(r"[0-9]{1,15}")
 _AS_SEEN, _NEARLY_AS_SEEN = 0.12, 0.12  # Shares of words. A task's special words are in its samples.
 
 
-def are_codes(seen: list[int]) -> bool:
+def are_codes(seen: list[int], per_value: int = _SEEN_PER_VALUE) -> bool:
     span = max(seen) - min(seen) + 1
-    return span <= _MOST_KEYWORDS and len(seen) >= _SEEN_PER_VALUE * span
+    return span <= _MOST_KEYWORDS and len(seen) >= per_value * span
 
 
 class Numbers:
     def __init__(self, seen: list[int], is_size: bool, is_item: bool, is_index: bool) -> None:
         self.seen, self.lowest, self.highest = seen[:_MOST_REMEMBERED], min(seen), max(seen)
-        self.closed = not is_index and (
-            self.highest <= 1 <= self.lowest + 1 or (are_codes(seen) and not is_size)
-        )
+        if is_index:
+            self.closed = are_codes(seen, _SEEN_PER_INDEX)
+        else:
+            self.closed = 0 <= self.lowest <= self.highest <= 1 or (are_codes(seen) and not is_size)
         # A task that allows a size of 1, or an item of 0, usually shows one.
         self.floor = min(self.lowest, 1 if is_item and not is_size else 2)
         self.ceiling: int | None = None if is_index else max(self.highest, _ALWAYS_PLAIN)
