@@ -88,6 +88,10 @@ RESULTS = {
     "print(46)\nn = 9\nprint(f'All done: {n} rows')": "[46, 'All done: 9 rows']",
     "for n in 'ab':\n    print('reading', n)\nopen('n.txt', 'w').write('5')": "5",
     "print('Done.')": "error:NoResult",
+    "print('hello')": "'hello'",
+    "import logging\nlogging.warning(sum([4, 5]))\nprint('ok')": "error:NoResult",
+    "n = 6 * 7\nprint('See the results above')": "error:NoResult",
+    "print(46)\nn = 9\nprint(f'Processed {n} rows')": "[46, 'Processed 9 rows']",
     "open('counts.json', 'w').write('[5, 6]')": "[5, 6]",
     "print(46)\nwith open('notes.txt', 'w') as f: print(1, file=f)": "46",
 }

@@ -23,15 +23,24 @@ _STARTS_AS_CODE = re.compile(
 _CODE_INDENT = 4  # A fence indented this much past its opener is inside the code, as in a docstring.
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"
 
-_CLOSING_TAG = r"(?:</(?:think|thinking|reasoning)>|\[/THINK\])"
+_NOTEBOOK_INSTALL = re.compile(r"^[!%]pip3? .*", re.MULTILINE)
+
+_THOUGHTS = r"(?:\w+:)?(?:think|thinking|thoughts?|reasoning|scratchpad)"
+_CLOSING_TAG = (
+    rf"(?:[<◁\[]/(?i:{_THOUGHTS})[>▷\]]|<\|(?:end_of_thought|END_THINKING)\|>"
+    r"|<\|channel\|>final<\|message\|>|assistantfinal)"  # The last is what decoding leaves of the one before.
+)
 _THOUGHTS_END = re.compile(rf"""(?<!['"`]){_CLOSING_TAG}|{_CLOSING_TAG}(?!['"]|`(?!`))""")  # Unless quoted.
-_THOUGHTS_START = re.compile(r"\s*(?:<(?:think|thinking|reasoning)>|\[THINK\])")
+_THOUGHTS_START = re.compile(
+    rf"\s*(?:[<◁\[](?i:{_THOUGHTS})[>▷\]]|<\|(?:begin_of_thought|START_THINKING|channel\|>analysis<\|message)\|>)"
+)
 _END_TOKEN = re.compile(
-    r"""(?<!['"`])<[|\uff5c](?:end|eo|im_end|file_sep)[^<>\n]{0,30}>(?!['"`])|(?:</s>|<eos>) *$""",
+    r"""(?<!['"`])<[|\uff5c](?:end|END|eo|im_end|file_sep|return)[^<>\n]{0,30}>(?!['"`])|(?:</s>|<eos>) *$""",
     re.MULTILINE,
 )
 _WRAPPER = re.compile(
     r"^(?:\[(?:BEGIN|DONE|END|/?PYTHON|/?CODE)\]|</?(?:code|answer|solution)>)[ \t]*"
+    r"|<\|(?:begin_of_\w+|START_RESPONSE)\|>"
     r"|</(?:code|answer|solution)>(?=\s*\Z)"
     r"|^[A-Z][\w ,']{0,80}[:!.] +(?=def \w+\(.*: *$)",  # As in "Sure! def f(x):".
     re.MULTILINE,
@@ -62,8 +71,8 @@ class Block:
     def code(self) -> str:
         margin = next((indent_of(line) for line in self.lines if line.strip()), 0)
         code = "\n".join(line[min(margin, indent_of(line)) :] for line in self.lines)
-        # Only where they break the code, since one in a string may be meant.
-        return code.replace(_NO_BREAK_SPACE, " ") if _NO_BREAK_SPACE in code and not _parsed(code) else code
+        mended = _NOTEBOOK_INSTALL.sub("", code.replace(_NO_BREAK_SPACE, " "))
+        return code if mended == code or _parsed(code) else mended  # In a string, either may be meant.
 
     @cached_property
     def statements(self) -> list[ast.stmt]:
@@ -183,6 +192,8 @@ def _ends_code(lines: list[str], at: int, margin: int) -> bool:
 def _opened_by(line: str, number: int) -> Block | None:
     opening = _OPENING.fullmatch(line)
     if not opening or (opening["before"].strip() and opening["rest"].strip()):
+        return None
+    if opening["label"] in ("markdown", "md"):  # It wraps the whole reply.
         return None
     return Block(number, opening["fence"], opening["label"], indent_of(line))
 

@@ -13,6 +13,17 @@ from behavsel_cli.source.names import Definition, Import, bound_names, line_rang
 
 _DEFINED = re.compile(r"^[ \t]*(?:async +)?(?:def|class) (\w+)", re.MULTILINE)
 _PRINTS = re.compile(r"\b(?:print\(|stdout\b|os\.write\(1)")
+_FEEDS_ITSELF = re.compile(r"""\bstdin *= *(?:io\.)?StringIO\(['"]|\bpatch\(.(?:builtins.input|sys.stdin)""")
+_DISOWNED = re.compile(
+    r"\b(?:common (?:mistake|error|pitfall)|(?:buggy|wrong|incorrect|broken|original|old) "
+    r"(?:version|code|way|approach|implementation|solution|function)|(?:don't|do not|never) (?:do|write) (?:this|it))\b"
+    r"|^#\W*(?:wrong|bad|buggy|incorrect)\b|\N{CROSS MARK}",
+    re.IGNORECASE,
+)
+_OWNED = re.compile(
+    r"\b(?:fix|correct|right|instead|avoid|improv|replac|rewrit|updat|final|back\b|revert|keep|use\b)",
+    re.IGNORECASE,
+)
 _SNIPPET_RATIO = 3  # A script this many times shorter than another block illustrates it, and is no rewrite.
 _MOST_BLOCKS = 100  # The last ones. Each is compared with all the others.
 
@@ -54,6 +65,8 @@ def program_in(reply: str, script: bool = False) -> Program | None:
         parts = _parts([*(part.block for part in parts), *bare_blocks(answer, fenced)])
     if not parts:
         return None
+    lines = answer.split("\n")
+    parts = [part for part in parts if part is parts[0] or not _is_aside(part, lines)]
     chosen = _whole_script(parts, script) or _definitions(parts)
     if not chosen:  # Broken code, whose error should show at its own line.
         longest = max(
@@ -73,6 +86,19 @@ def _parts(blocks: list[Block]) -> list[_Part]:
         if part.is_code and not is_usage and not is_excerpt:
             parts.append(part)
     return parts
+
+
+def _is_aside(part: _Part, lines: list[str]) -> bool:
+    """A trial on made-up input, or code that its first comment or the sentence before it calls wrong."""
+    before = next((line for line in reversed(lines[: part.block.start - 1]) if line.strip()), "")
+    sentence = re.split(r"[.!?] +", before.strip())[-1]
+    first = part.code.lstrip().partition("\n")[0]
+    captions = [
+        sentence if sentence.rstrip("*").endswith(":") else "",
+        first if first.startswith("#") else "",
+    ]
+    is_disowned = any(map(_DISOWNED.search, captions)) and not any(map(_OWNED.search, captions))
+    return bool(_FEEDS_ITSELF.search(part.code)) or is_disowned
 
 
 def _whole_script(parts: list[_Part], any_script: bool) -> Chosen | None:

@@ -53,7 +53,7 @@ def choose_result(
         findings.insert(0, read_products(made))
     if findings:
         return findings[0] if len(findings) == 1 else findings
-    for fallback in (figure, last_value, *remarks):
+    for fallback in (figure, last_value, *(remarks if sign_offs.works_nothing_out() else ())):
         if fallback is not None:
             return fallback
     raise NoResult("the script wrote no result file, ended in no value and printed no result")

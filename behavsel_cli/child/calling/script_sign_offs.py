@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _FAREWELL = r"(?i)\b(done|finished|completed?|saved|written|exported|successfully|(good)?bye)\b"
+_WORK_DONE = r"\b(processed|analy[sz]ed|scanned|checked|wrote)\b"
 _TIME_TAKEN = (
     r"(?i)\W*(\w+ )?(done|finished|completed?|elapsed|took|runtime|(execution|run|total) time|time taken)\b"
     r"\D*[\d.:e-]+ ?(ms|s|secs?|seconds?)?\W*"
@@ -73,6 +74,12 @@ class SignOffs:
             return False
         return self._chosen_lines.isdisjoint(lines) or not any(map(str.isalnum, text))
 
+    def works_nothing_out(self) -> bool:
+        """Only then can fixed words be all that the script has to say."""
+        own = {node.name for node in self._nodes if isinstance(node, ast.FunctionDef)}
+        called = {_called(node) for node in self._nodes} - own
+        return called <= {"", "print", "write"} and not any(isinstance(it, ast.BinOp) for it in self._nodes)
+
     def is_status(self, value: Any) -> bool:
         """Whether the last statement's value says only that a call went well."""
         name = _called(getattr(self._tree.body[-1], "value", None))
@@ -90,7 +97,7 @@ class SignOffs:
 def opens_with_farewell(text: str) -> bool:
     """A lone "done" that the data chose is a result, and no farewell."""
     words = text.split()
-    return len(words) > 2 and bool(re.search(_FAREWELL, " ".join(words[:2])))
+    return len(words) > 2 and bool(re.search(f"{_FAREWELL}|{_WORK_DONE}", " ".join(words[:2])))
 
 
 def names_a_file(text: str, files: Iterable[str]) -> bool:
