@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     Step = tuple[Callable[..., Any], tuple[Any, ...]]
 
 PROGRAM_FILE = "solution.py"  # In the working folder, for a program that may look for it.
+LOAD_ONLY = "<load>"  # As the entry: the program is loaded, and none of its functions is called.
 
 # Operation, first call, end of calls, number of turns, whether the child reads its own /proc entry, and
 # then the sizes of the body, of the text for the program's file and of the limits, which follow.

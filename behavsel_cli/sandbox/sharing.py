@@ -5,7 +5,6 @@ This only ever saves time. A program whose turn does not simply end gets a child
 
 import marshal
 import math
-import re
 from binascii import a2b_base64
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -20,7 +19,7 @@ from behavsel_cli.sandbox.proving import Stage
 from behavsel_cli.source.harmless import is_harmless, may_hide_a_limit, may_run_when_collected
 
 _LONGEST_CALL = 0.015  # Seconds. Beside a longer call a fork costs little, and the time of a cut is wasted.
-_AT_A_LIMIT = re.compile(rb"MemoryError|RecursionError")  # These limits fall a little differently here.
+_AT_A_LIMIT = b"MemoryError"  # That limit falls a little differently here.
 _MOST_TURNS = 200  # In one child, so that the cores stay evenly loaded and reports stay small.
 _FEWEST_TURNS = 20  # Fewer are done sooner than another core could be woken.
 
@@ -79,7 +78,7 @@ def _run(bundle: list[Attempt], pool: Pool, slot: int) -> None:
     while turns:
         *reports, _ = pool.use(slot, bundle[0].server_setup, modules, send_to).report.split(END_OF_TURN)
         for turn, report in zip(turns, reports, strict=False):
-            if len(turn.attempt.row) == turn.start and not _AT_A_LIMIT.search(report):
+            if len(turn.attempt.row) == turn.start and _AT_A_LIMIT not in report:
                 turn.attempt.take(_as_if_alone(report))
         stopped = turns[len(reports) :]
         turns = [turn for turn in stopped if turn.attempt is not stopped[0].attempt]

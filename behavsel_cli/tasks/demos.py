@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from behavsel_cli.child.protocol import LOAD_ONLY
 from behavsel_cli.harnesses.function import FunctionHarness
 from behavsel_cli.model.calls import Arguments
 from behavsel_cli.model.cases import Case
@@ -15,8 +16,6 @@ from behavsel_cli.source.demos import may_have_demo, without_demo
 from behavsel_cli.tasks.entry import UnfitCandidatesError
 from behavsel_cli.tasks.lending import named, with_imports
 from behavsel_cli.tasks.task import Task
-
-_PROBE = "_behavsel_loaded"
 
 
 def without_failing_demos(task: Task, runner: Runner) -> Task:
@@ -60,13 +59,13 @@ def check_loading(task: Task, runner: Runner) -> None:
 
 
 def _failing(programs: Iterable[Program], task: Task, runner: Runner) -> dict[Program, Failure]:
-    """Those that don't load. A function of ours stands in for the entry, so that nothing else is run."""
+    """Those that don't load."""
     given = task.harness
     if isinstance(given, FunctionHarness):
-        harness = replace(given, entry=_PROBE)
+        harness = replace(given, entry=LOAD_ONLY)
     else:
-        harness = FunctionHarness(entry=_PROBE, prelude=given.prelude, helpers=given.helpers, data=given.data)
-    probes = {it: replace(it, source=f"{it.source}\n\ndef {_PROBE}(): pass\n") for it in programs}
-    rows = harness.run(runner, list(probes.values()), [Case(Arguments())]) if probes else []
+        harness = FunctionHarness(entry=LOAD_ONLY, prelude=given.prelude, helpers=given.helpers, data=given.data)
+    probes = list(dict.fromkeys(programs))
+    rows = harness.run(runner, probes, [Case(Arguments())]) if probes else []
     outcomes = {program: outcome for program, [outcome] in zip(probes, rows, strict=True)}
     return {program: it.failure for program, it in outcomes.items() if it.failure and it.kind is Kind.LOAD}

@@ -56,6 +56,7 @@ class Caller:
     """Prepared once in the server; `run` happens in each child."""
 
     prints_result = False  # Whether the parent wants what the child writes to its pipe.
+    extra_frames = 0  # Below a program in its turn. They are added to its limit, so it can recurse as far.
     module_name = "solution"
     isolation = "none"
 

@@ -7,7 +7,7 @@ import marshal
 import sys
 
 from ..encoding.encode import SCALARS, encode, settle, to_json
-from ..protocol import LARGEST_REPORT, PROGRAM_FILE, RESULTS, WITH_EFFECTS
+from ..protocol import LARGEST_REPORT, LOAD_ONLY, PROGRAM_FILE, RESULTS, WITH_EFFECTS
 from ..recipes.building import Builder
 from .branches import traced
 from .caller import Caller, line_of
@@ -52,6 +52,8 @@ class Printed(io.RawIOBase):
 
 class FunctionCaller(Caller):
     project = None
+    extra_frames = 2  # `take_turns` and `run_in_turn`.
+    may_print = True
 
     def prepare(self, prelude: str, own_source: str) -> str:
         description = super().prepare(prelude, own_source)
@@ -77,8 +79,11 @@ class FunctionCaller(Caller):
         """Each call is used once in a child, so forking is what makes the fresh copies."""
         super().set_calls(entry, wanted, [marshal.loads(call) for call in calls])
         self.originals = calls
+        self.changeable: list[int] | None = None  # Found in a child's first turn.
 
     def find_entry(self) -> Callable[..., Any]:
+        if self.entry == LOAD_ONLY:
+            return lambda: None
         if self.entry and self.entry.startswith("."):  # As the module has it, so a method takes `self`.
             from ..recipes.building import resolve
 
@@ -110,7 +115,8 @@ class FunctionCaller(Caller):
             write(self.failure(error, self.take_printed(), loading=True))
             return
         self.take_printed()
-        calls, details, take_printed = self.calls, self.details, self.take_printed
+        calls, details = self.calls, self.details
+        take_printed: Callable[[], str] = self.take_printed if self.may_print else str
         failures: dict[type, bytes] = {}
         room = LARGEST_REPORT - len(_NO_ROOM) * (stop - start + 1)
         for position in range(start, stop):
@@ -128,7 +134,7 @@ class FunctionCaller(Caller):
                 if result is None or details:
                     steps[0] = 2 * position + 3
                     text = self.with_effects(text, printed, position)
-                line = line_of(text)
+                line = (text + "\n").encode("utf-8", "surrogatepass")  # `line_of`, less the cost of a call.
                 del result
             except MemoryError as error:
                 write(self.failure(error))
@@ -145,7 +151,11 @@ class FunctionCaller(Caller):
             write(line)
 
     def run_in_turn(self, code: CodeType, start: int, stop: int, write: Write, steps: memoryview) -> None:
-        self.calls = list(map(marshal.loads, self.originals))
+        if self.changeable is None:
+            self.changeable = [at for at, (args, kwargs) in enumerate(self.calls) if _may_change(args, kwargs)]
+        for position in self.changeable:
+            self.calls[position] = marshal.loads(self.originals[position])
+        self.may_print = _names_a_printer(code)
         self.run(code, start, stop, write, steps, -1)
 
     def take_printed(self) -> str:
@@ -183,6 +193,16 @@ class FunctionCaller(Caller):
             )
         except Exception:
             return False  # It now holds something that no input can.
+
+
+def _may_change(args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+    return not SCALARS.issuperset(map(type, (*args, *kwargs.values())))
+
+
+def _names_a_printer(code: CodeType) -> bool:
+    """A harmless function has no other way to its output."""
+    inner = (item for item in code.co_consts if type(item) is type(code))
+    return "print" in code.co_names or "input" in code.co_names or any(map(_names_a_printer, inner))
 
 
 def _built(recipe: list[Any]) -> tuple[Any, ...]:

@@ -15,14 +15,13 @@ if TYPE_CHECKING:
 
 END_OF_TURN = b"\x01\n"  # No line of JSON holds this character.
 PRINTED = b"="  # Starts a line that holds a whole program's output, in Base64.
-_SPARE_FRAMES = 2  # A turn gets a little less depth than a child of its own, and never more.
 
 
 def take_turns(
     caller: Caller, turns: list[tuple[CodeType, int, int]], write: Write, steps: memoryview
 ) -> None:
     """A turn is a program, and the start and end of its calls."""
-    names, depth = dict(vars(caller.module)), sys.getrecursionlimit() - _SPARE_FRAMES
+    names, depth = dict(vars(caller.module)), sys.getrecursionlimit() + caller.extra_frames
     for position, (code, start, stop) in enumerate(turns):
         steps[0], steps[1] = LOADING, position
         sys.setrecursionlimit(depth)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import gc
 import io
+import marshal
 import os
 import sys
 from binascii import b2a_base64
@@ -57,8 +58,10 @@ class StdinCaller(Caller):
         failure = None
         if self.tracing:
             count_lines()
+        # A call that the interpreter has specialised takes less depth, so both code and call are kept cold.
+        cold = marshal.loads(marshal.dumps(code)), vars(self.module)
         try:
-            exec(code, vars(self.module))
+            exec(*cold)
         except BaseException as error:
             failure = None if _is_clean_exit(error) else self.failure(error)
         sys.settrace(None)
