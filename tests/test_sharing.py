@@ -71,7 +71,9 @@ def test_results_are_equal_with_and_without_sharing(behavsel, children, sources,
 def test_a_turn_recurses_exactly_as_far_as_a_child_of_its_own(behavsel, children, whole):
     depths, tail = range(970, 1010), "print(f(int(input())))\n" if whole else ""
     sources = [f"{HEAD}def f(n): return {call}\n{tail}" for call in ("down(n)", "max(map(down, [n]))")]
-    options = {"inputs": [{"stdin": str(n)} for n in depths]} if whole else {"entry": "f", "inputs": [*depths]}
+    options = (
+        {"inputs": [{"stdin": str(n)} for n in depths]} if whole else {"entry": "f", "inputs": [*depths]}
+    )
     together = outcomes(behavsel, sources, **options)
     assert len(children) <= 2
     assert {text == "error:RecursionError" for text, *_ in together[0]} == {False, True}

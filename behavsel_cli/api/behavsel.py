@@ -8,19 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from behavsel_cli.api import records
 from behavsel_cli.api.settings import run_settings
 from behavsel_cli.api.signatures import takes, takes_two
 from behavsel_cli.errors import UsageError
-from behavsel_cli.features.batch.options import BatchOptions
-from behavsel_cli.features.changes.options import ChangesOptions
-from behavsel_cli.features.consistency.options import ConsistencyOptions
-from behavsel_cli.features.diff.options import DiffOptions
-from behavsel_cli.features.fit.options import FitOptions
-from behavsel_cli.features.generate.options import GenerateOptions
-from behavsel_cli.features.many.options import Rows
-from behavsel_cli.features.score.options import ScoreOptions, ScoreSamplesOptions
-from behavsel_cli.features.select.options import SelectOptions
-from behavsel_cli.features.synth.options import SynthOptions
 from behavsel_cli.model.programs import Isolation
 from behavsel_cli.model.sameness import Same
 from behavsel_cli.sandbox.memo import Memo
@@ -38,6 +29,7 @@ if TYPE_CHECKING:
     from behavsel_cli.features.doctor.result import DoctorResult
     from behavsel_cli.features.fit.result import FitResult
     from behavsel_cli.features.generate.result import GenerateResult
+    from behavsel_cli.features.many.options import Rows
     from behavsel_cli.features.score.result import ScoreResult
     from behavsel_cli.features.score.summary import ScoreSamplesResult
     from behavsel_cli.features.select.records import Selection
@@ -104,16 +96,16 @@ class Behavsel:
             else:
                 pool.close()
 
-    @takes(SelectOptions)
-    def cluster(self, candidates: "Target", options: SelectOptions) -> "ClusterResult":
+    @takes(lambda: records.SelectOptions)
+    def cluster(self, candidates: "Target", options: "records.SelectOptions") -> "ClusterResult":
         """Groups the candidates that behave alike."""
         selection, notices = self._select(candidates, options, whole_rows=True)
         from behavsel_cli.features.select.result import ClusterResult
 
         return ClusterResult(selection, notices)
 
-    @takes(SelectOptions)
-    def select(self, candidates: "Target", options: SelectOptions) -> "SelectResult":
+    @takes(lambda: records.SelectOptions)
+    def select(self, candidates: "Target", options: "records.SelectOptions") -> "SelectResult":
         """Picks the candidates to submit. `selected` is empty if none is fit to."""
         selection, notices = self._select(candidates, options, whole_rows=False)
         from behavsel_cli.features.select.result import SelectResult
@@ -121,7 +113,7 @@ class Behavsel:
         return SelectResult(selection, notices)
 
     def _select(
-        self, candidates: "Target", options: SelectOptions, whole_rows: bool
+        self, candidates: "Target", options: "records.SelectOptions", whole_rows: bool
     ) -> "tuple[Selection, list[str]]":
         with self.runner() as runner:
             from behavsel_cli.features.select.selecting import select
@@ -130,8 +122,8 @@ class Behavsel:
             task = ready_task(candidates, options, options.sameness(), runner, self._observer, voting=True)
             return select(task, options, runner, self._observer, whole_rows), task.notices
 
-    @takes(ScoreOptions)
-    def score(self, candidates: "Target", options: ScoreOptions) -> "ScoreResult":
+    @takes(lambda: records.ScoreOptions)
+    def score(self, candidates: "Target", options: "records.ScoreOptions") -> "ScoreResult":
         """Judges each candidate by the tests."""
         with self.runner() as runner:
             from behavsel_cli.features.score.result import ScoreResult
@@ -140,22 +132,24 @@ class Behavsel:
             scores = score(candidates, options, runner, self._observer)
             return ScoreResult(scores, scores.notices)
 
-    @takes(BatchOptions)
-    def batch(self, samples: Rows, options: BatchOptions) -> "BatchResult":
+    @takes(lambda: records.BatchOptions)
+    def batch(self, samples: "Rows", options: "records.BatchOptions") -> "BatchResult":
         """Selects for many tasks, in worker processes. Samples and tasks are files, or their rows."""
         from behavsel_cli.features.batch.running import batch
 
         return batch(samples, options, self.settings, Behavsel, self._observer)
 
-    @takes(ScoreSamplesOptions)
-    def score_samples(self, samples: Rows, options: ScoreSamplesOptions) -> "ScoreSamplesResult":
+    @takes(lambda: records.ScoreSamplesOptions)
+    def score_samples(self, samples: "Rows", options: "records.ScoreSamplesOptions") -> "ScoreSamplesResult":
         """Judges the samples of many tasks, given as for `batch`, and estimates pass@k."""
         from behavsel_cli.features.score.running import score_samples
 
         return score_samples(samples, options, self.settings, Behavsel, self._observer)
 
-    @takes_two(DiffOptions)
-    def diff(self, reference: Path | str, candidates: "Target", options: DiffOptions) -> "DiffResult":
+    @takes_two(lambda: records.DiffOptions)
+    def diff(
+        self, reference: Path | str, candidates: "Target", options: "records.DiffOptions"
+    ) -> "DiffResult":
         """Searches for inputs on which the candidates depart from the reference."""
         with self.runner() as runner:
             from behavsel_cli.features.diff.diffing import diff
@@ -166,8 +160,8 @@ class Behavsel:
             task = ready_task(candidates, options, options.sameness(Same.PYTHON), runner, self._observer)
             return DiffResult(diff(task, options, runner), task.notices)
 
-    @takes(ChangesOptions)
-    def diff_base(self, base: str, options: ChangesOptions) -> "ChangesResult":
+    @takes(lambda: records.ChangesOptions)
+    def diff_base(self, base: str, options: "records.ChangesOptions") -> "ChangesResult":
         """Compares the working tree of `project` with a git revision, on every function that changed."""
         with self.runner() as runner:
             from behavsel_cli.features.changes.checking import Review
@@ -176,8 +170,10 @@ class Behavsel:
             review = Review(base, options, runner, self._observer)
             return ChangesResult(review.run(), review.notices)
 
-    @takes(ConsistencyOptions)
-    def consistency(self, scripts: Path | Sequence[str], options: ConsistencyOptions) -> "ConsistencyResult":
+    @takes(lambda: records.ConsistencyOptions)
+    def consistency(
+        self, scripts: Path | Sequence[str], options: "records.ConsistencyOptions"
+    ) -> "ConsistencyResult":
         """Runs whole scripts, and shows how far their results agree."""
         with self.runner() as runner:
             from behavsel_cli.features.consistency.result import ConsistencyResult
@@ -187,15 +183,15 @@ class Behavsel:
         result.min_agreement = options.min_agreement
         return result
 
-    @takes(SynthOptions)
-    def synth(self, sketch: Path | str, options: SynthOptions) -> "SynthResult":
+    @takes(lambda: records.SynthOptions)
+    def synth(self, sketch: Path | str, options: "records.SynthOptions") -> "SynthResult":
         """Fills the holes of a sketch: its source, or its `Path`."""
         from behavsel_cli.features.synth.synthesis import fill_sketch
 
         return fill_sketch(sketch, options, self.runner, self._observer.notice)
 
-    @takes(FitOptions)
-    def fit(self, family: str, options: FitOptions) -> "FitResult":
+    @takes(lambda: records.FitOptions)
+    def fit(self, family: str, options: "records.FitOptions") -> "FitResult":
         """Fits a numeric family, and judges it on held-out cases."""
         with self.runner() as runner:
             from behavsel_cli.features.fit.fitting import fit
@@ -204,8 +200,8 @@ class Behavsel:
 
             return FitResult(fit(chosen("family", family, Family), options, runner))
 
-    @takes(GenerateOptions)
-    def generate(self, prompt: str, options: GenerateOptions) -> "GenerateResult":
+    @takes(lambda: records.GenerateOptions)
+    def generate(self, prompt: str, options: "records.GenerateOptions") -> "GenerateResult":
         """Has a model write, fix and improve scripts or, given an `entry`, functions."""
         with self.runner() as runner:
             from behavsel_cli.features.generate.generating import generate

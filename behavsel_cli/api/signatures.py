@@ -1,9 +1,9 @@
 """Lets a method take a record's fields as keyword arguments, so that each option is declared once."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from inspect import signature
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 Keywords = ParamSpec("Keywords")
 Options = TypeVar("Options")
@@ -14,20 +14,30 @@ Returned = TypeVar("Returned")
 
 
 def takes(
-    record: Callable[Keywords, Options],
+    record: Callable[[], Callable[Keywords, Options]],
 ) -> Callable[
     [Callable[[Owner, First, Options], Returned]], Callable[Concatenate[Owner, First, Keywords], Returned]
 ]:
-    return lambda method: _expanded(method, record)
+    return lambda method: cast(Any, _Deferred(method, record))
 
 
 def takes_two(
-    record: Callable[Keywords, Options],
+    record: Callable[[], Callable[Keywords, Options]],
 ) -> Callable[
     [Callable[[Owner, First, Second, Options], Returned]],
     Callable[Concatenate[Owner, First, Second, Keywords], Returned],
 ]:
-    return lambda method: _expanded(method, record)
+    return lambda method: cast(Any, _Deferred(method, record))
+
+
+class _Deferred:
+    """A method that asks for its record only when it is first looked up."""
+
+    def __init__(self, method: Callable[..., Any], record: Callable[[], Any]) -> None:
+        self._method = cache(lambda: _expanded(method, record()))
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self._method().__get__(instance, owner)
 
 
 def _expanded(method: Callable[..., Any], record: Any) -> Any:

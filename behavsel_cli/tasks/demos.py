@@ -64,7 +64,9 @@ def _failing(programs: Iterable[Program], task: Task, runner: Runner) -> dict[Pr
     if isinstance(given, FunctionHarness):
         harness = replace(given, entry=LOAD_ONLY)
     else:
-        harness = FunctionHarness(entry=LOAD_ONLY, prelude=given.prelude, helpers=given.helpers, data=given.data)
+        harness = FunctionHarness(
+            entry=LOAD_ONLY, prelude=given.prelude, helpers=given.helpers, data=given.data
+        )
     probes = list(dict.fromkeys(programs))
     rows = harness.run(runner, probes, [Case(Arguments())]) if probes else []
     outcomes = {program: outcome for program, [outcome] in zip(probes, rows, strict=True)}

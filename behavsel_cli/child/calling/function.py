@@ -152,7 +152,9 @@ class FunctionCaller(Caller):
 
     def run_in_turn(self, code: CodeType, start: int, stop: int, write: Write, steps: memoryview) -> None:
         if self.changeable is None:
-            self.changeable = [at for at, (args, kwargs) in enumerate(self.calls) if _may_change(args, kwargs)]
+            self.changeable = [
+                at for at, (args, kwargs) in enumerate(self.calls) if _may_change(args, kwargs)
+            ]
         for position in self.changeable:
             self.calls[position] = marshal.loads(self.originals[position])
         self.may_print = _names_a_printer(code)

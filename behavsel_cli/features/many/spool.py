@@ -10,6 +10,8 @@ from contextlib import contextmanager
 
 from behavsel_cli.errors import BehavselError
 
+_MOST_UNWRITTEN = 1 << 16  # Bytes. A write for each small piece would be a third of the time to read samples.
+
 
 class Spool:
     """Numbered pieces in a nameless temporary file, which forked workers can read at the same time."""
@@ -17,16 +19,23 @@ class Spool:
     def __init__(self) -> None:
         self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self._ends = array("q", [0])
+        self._unwritten = bytearray()  # The last pieces. A fork reads these from its own copy.
         weakref.finalize(self, self._file.close)
 
     def add(self, piece: bytes) -> int:
-        write_all(self._file.fileno(), piece, tempfile.gettempdir())
+        if len(self._unwritten) > _MOST_UNWRITTEN:
+            write_all(self._file.fileno(), bytes(self._unwritten), tempfile.gettempdir())
+            self._unwritten.clear()
+        self._unwritten += piece
         self._ends.append(self._ends[-1] + len(piece))
         return len(self._ends) - 2
 
     def __getitem__(self, number: int) -> bytes:
-        start = self._ends[number]
-        return os.pread(self._file.fileno(), self._ends[number + 1] - start, start)
+        start, stop = self._ends[number : number + 2]
+        written = self._ends[-1] - len(self._unwritten)
+        if start >= written:
+            return bytes(self._unwritten[start - written : stop - written])
+        return os.pread(self._file.fileno(), stop - start, start)
 
 
 def write_all(descriptor: int, data: bytes, place: object) -> None:
