@@ -3,6 +3,7 @@
     python benchmarks/commands.py [WORD...]     # only the rows whose names hold a word
 
 Each time is also given as a ratio to the start of a bare interpreter, measured in the same run.
+A second table times jobs both through the command and through a warm `Behavsel`.
 """
 
 import json
@@ -10,34 +11,21 @@ import shutil
 import sys
 import tempfile
 import threading
+import time
 from pathlib import Path
-from random import Random
 
+from features import FEATURES
 from measure import BEHAVSEL, batch_command, cost
+from programs import BODIES, functions, lists, write_programs
+
+from behavsel_cli import Behavsel
 
 ROOT = Path(__file__).resolve().parent.parent
 SAMPLES = ROOT / "sample_candidates"
-BODIES = [
-    "return sorted(a)[len(a) // 2] if a else {0}",
-    "return sum(x for x in a if x % {0} != 1)",
-    "return [x * 2 for x in a if x != {0}]",
-    "return max(a, default={0}) / (len(a) or 1)",
-]
-
-
-def functions(count, bodies=BODIES, head=""):
-    """Distinct programs, of which many agree."""
-    return [f"{head}def f(a):\n    {bodies[n % len(bodies)].format(n + 2)}\n" for n in range(count)]
-
-
-def lists(count):
-    rng = Random(0)
-    return [[[rng.randrange(-20, 60) for _ in range(rng.randrange(12))]] for _ in range(count)]
 
 
 def on_folder(folder, sources, inputs, *words):
-    for index, source in enumerate(sources):
-        (folder / f"solution_{index}.py").write_text(source)
+    write_programs(folder, sources)
     (folder / "inputs.yaml").write_text("".join(f"- {json.dumps(item)}\n" for item in inputs))
     return [BEHAVSEL, *words, folder]
 
@@ -73,8 +61,7 @@ def fit(folder, scale):
 
 
 def scripts(folder, scale):
-    for index in range(9 * scale):
-        (folder / f"solution_{index}.py").write_text(f"import numpy as np\nnp.eye(300) * (1 + {index}e-13)\n")
+    write_programs(folder, [f"import numpy as np\nnp.eye(300) * (1 + {n}e-13)\n" for n in range(9 * scale)])
     return [BEHAVSEL, "consistency", folder]
 
 
@@ -144,6 +131,31 @@ JOBS = {
 }
 
 
+def chosen(jobs):
+    return {name: it for name, it in jobs.items() if any(word in name for word in sys.argv[1:] or [""])}
+
+
+def both_ways(job, scale, behavsel):
+    """Seconds through the command, and through `Behavsel` once its servers are warm."""
+    with tempfile.TemporaryDirectory() as scratch:
+        method, *given, options = job(Path(scratch), scale)
+        words = [f"--{name}={value}".removesuffix("=True") for name, value in options.items()]
+        command = [BEHAVSEL, method.removesuffix("_samples"), *given, *words]
+        seconds = cost(command, cwd=scratch, codes=(0, 1) if method == "diff" else (0,)).seconds
+        for _ in range(2 if scale == 1 else 1):
+            start = time.perf_counter()
+            getattr(behavsel, method)(*given, **options)
+        return seconds, time.perf_counter() - start
+
+
+def time_features():
+    print("\n| Job | Command | `Behavsel` | Tenfold: command | Tenfold: `Behavsel` |\n" + "|---" * 5 + "|")
+    with Behavsel() as behavsel:
+        for name, job in chosen(FEATURES).items():
+            times = [f"{it:.2f}" for scale in (1, 10) for it in both_ways(job, scale, behavsel)]
+            print(f"| {name} | {' | '.join(times)} |", flush=True)
+
+
 def main():
     bare = cost([sys.executable, "-c", "pass"], repeats=9).seconds
     print(f"A bare interpreter starts in {bare * 1000:.0f} ms.\n")
@@ -154,9 +166,7 @@ def main():
         print(
             f"| `{words[0]}`{', the samples' * len(words[1:])} | {seconds:.2f} | {seconds / bare:.0f} | | | |"
         )
-    for name, job in JOBS.items():
-        if all(word not in name for word in sys.argv[1:]) and sys.argv[1:]:
-            continue
+    for name, job in chosen(JOBS).items():
         costs = []
         for scale, repeats in ((1, 3), (10, 1)):
             shutil.rmtree(folder)
@@ -169,6 +179,7 @@ def main():
             flush=True,
         )
     shutil.rmtree(folder)
+    time_features()
 
 
 if __name__ == "__main__":

@@ -71,7 +71,7 @@ def load_pool(folder, tasks_file="tasks.jsonl.gz"):
 def batch_command(folder, tasks, fields, *options):
     """Writes the tasks' samples and `fields`, and returns a command that picks into `picks.jsonl`."""
     samples = ({"task_id": task["task_id"], "solution": text} for task in tasks for text in task["programs"])
-    given = ({key: task[key] for key in ("task_id", "entry_point", *fields)} for task in tasks)
+    given = ({key: task[key] for key in ("task_id", "entry_point", *fields) if key in task} for task in tasks)
     files = (
         write_rows(folder / "samples.jsonl", samples),
         "--tasks",

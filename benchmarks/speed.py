@@ -4,6 +4,7 @@
 
 POOL holds `timing.jsonl.gz`. PEER_PYTHON has evalplus 0.3.1, NumPy and psutil. The peer has no sandbox
 of its own, so it runs inside one bubblewrap, which costs it a few milliseconds in all.
+For whole pools, see `pools.py`.
 """
 
 import argparse
