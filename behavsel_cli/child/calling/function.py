@@ -8,7 +8,7 @@ import sys
 
 from ..encoding.encode import SCALARS, encode, settle, to_json
 from ..protocol import LARGEST_REPORT, LOAD_ONLY, PROGRAM_FILE, RESULTS, WITH_EFFECTS
-from ..recipes.building import Builder
+from ..recipes.building import Builder, resolve
 from .branches import traced
 from .caller import Caller, line_of
 from .project import find_project
@@ -85,8 +85,6 @@ class FunctionCaller(Caller):
         if self.entry == LOAD_ONLY:
             return lambda: None
         if self.entry and self.entry.startswith("."):  # As the module has it, so a method takes `self`.
-            from ..recipes.building import resolve
-
             member = resolve(f"{self.module.__name__}:{self.entry[1:]}")
             return getattr(member, "fget", None) or (member if callable(member) else member.func)  # type: ignore[no-any-return]
         names = vars(self.module)
