@@ -104,7 +104,7 @@ class Habits:
         tags = {choice.tag for choice in choices}
         self.numbers = {
             slot: Numbers(
-                self._values(slot), slot in self.sizes, self.is_item(slot), bool(self._ceilings(slot))
+                self._values(slot), slot in self.sizes, self._in_list(slot), bool(self._ceilings(slot))
             )
             for slot in slots
             if slot.numeric
@@ -157,6 +157,9 @@ class Habits:
         """Whether it is in a list or a table, and not among the numbers at the head of a case."""
         holder = self._holder.get(slot)
         return holder is not None and Layout(holder.body).nodes.count(BREAK) <= 1
+
+    def _in_list(self, slot: Slot) -> bool:
+        return slot in self._holder and BREAK not in self._holder[slot].body
 
     def _ceilings(self, slot: Slot) -> list[Bound]:
         """Numbers outside its list that it never exceeds, as nodes never exceed the number of nodes."""

@@ -21,14 +21,14 @@ def are_codes(seen: list[int], per_value: int = _SEEN_PER_VALUE) -> bool:
 
 
 class Numbers:
-    def __init__(self, seen: list[int], is_size: bool, is_item: bool, is_index: bool) -> None:
+    def __init__(self, seen: list[int], is_size: bool, in_list: bool, is_index: bool) -> None:
         self.seen, self.lowest, self.highest = seen[:_MOST_REMEMBERED], min(seen), max(seen)
         if is_index:
             self.closed = are_codes(seen, _SEEN_PER_INDEX)
         else:
             self.closed = 0 <= self.lowest <= self.highest <= 1 or (are_codes(seen) and not is_size)
-        # A task that allows a size of 1, or an item of 0, usually shows one.
-        self.floor = min(self.lowest, 1 if is_item and not is_size else 2)
+        # A task that allows a size of 1, or an item of 0, usually shows one. A line may be a whole case.
+        self.floor = min(self.lowest, 1 if is_index or (in_list and not is_size) else 2)
         self.ceiling: int | None = None if is_index else max(self.highest, _ALWAYS_PLAIN)
         if self.closed:
             self.floor, self.ceiling = self.lowest, self.highest
