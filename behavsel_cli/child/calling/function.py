@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import marshal
+import os
 import sys
 
 from ..encoding.encode import SCALARS, encode, settle, to_json
@@ -13,6 +14,7 @@ from .branches import traced
 from .caller import Caller, line_of
 from .project import find_project
 from .raising import DELIBERATE, is_deliberate
+from .written import take_written
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,7 +55,7 @@ class Printed(io.RawIOBase):
 class FunctionCaller(Caller):
     project = None
     extra_frames = 2  # `take_turns` and `run_in_turn`.
-    may_print = True
+    may_print = may_write = True
 
     def prepare(self, prelude: str, own_source: str) -> str:
         description = super().prepare(prelude, own_source)
@@ -114,6 +116,7 @@ class FunctionCaller(Caller):
             return
         self.take_printed()
         calls, details = self.calls, self.details
+        at_start = os.listdir(self.scratch) if self.may_write else None
         take_printed: Callable[[], str] = self.take_printed if self.may_print else str
         failures: dict[type, bytes] = {}
         room = LARGEST_REPORT - len(_NO_ROOM) * (stop - start + 1)
@@ -127,6 +130,8 @@ class FunctionCaller(Caller):
                 if type(result) not in SCALARS:
                     result = settle(result)
                     steps[0] = 2 * position + 3
+                elif result is None and at_start is not None:
+                    self.printed.write(take_written(self.scratch, at_start))
                 text = encode(result)
                 printed = take_printed()
                 if result is None or details:
@@ -155,7 +160,7 @@ class FunctionCaller(Caller):
             ]
         for position in self.changeable:
             self.calls[position] = marshal.loads(self.originals[position])
-        self.may_print = _names_a_printer(code)
+        self.may_print, self.may_write = _names_a_printer(code), False
         self.run(code, start, stop, write, steps, -1)
 
     def take_printed(self) -> str:
