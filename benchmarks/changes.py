@@ -217,7 +217,10 @@ def crosshair(package, mutation, options):
             words = ["diffbehavior", "--exception_equivalence=SAME_TYPE", limit, f"{module}.{name}", twin]
             said, spent = package.run([options.peers / "bin/crosshair", *words], options.budget)
             output, seconds = output + said, seconds + spent
-    return "Given: " in output, seconds, output[:1200]
+    pairs = re.findall(
+        r"Given: .*\n +\S+ : (.*)\n +\S+ : (.*)", output
+    )  # Some of its reports show no difference.
+    return any(old != new for old, new in pairs), seconds, output[:1200]
 
 
 def renamed_locals(function, tree):

@@ -194,3 +194,28 @@ def test_written_tests_pass_on_the_base_and_fail_on_the_change(shop):
     git(shop.root, "checkout", ".")
     assert summary().startswith("4 passed in")
     assert "would be lost" in shop.run("--write-tests", "test_found.py").stderr
+
+
+@pytest.mark.parametrize(("moved", "verdict"), [("2 * n", "no_difference_found"), ("2 * abs(n)", "differs")])
+def test_a_function_that_moves_between_private_modules_is_compared_where_it_is_offered(shop, moved, verdict):
+    shop.space.write("shop/src/shop/_old.py", "def twice(n):\n    return n + n\n")
+    shop.edit("__init__.py", "gross", "gross\nfrom ._old import twice")
+    shop.space.write(
+        "shop/tests/test_shop.py", "import shop\ndef test_it():\n    shop.twice(3), shop.twice(-3)\n"
+    )
+    for words in (("add", "."), ("commit", "-qm", "More"), ("rm", "-q", "src/shop/_old.py")):
+        git(shop.root, *words)
+    shop.space.write("shop/src/shop/_new.py", f"def twice(n):\n    return {moved}\n")
+    shop.edit("__init__.py", "_old", "_new")
+    assert shop.verdicts("--extra", "0") == {"shop:twice": verdict}
+
+
+def test_reordered_fields_and_a_new_special_method_do_not_pass_silently(shop):
+    point = "from typing import NamedTuple\nclass Point(NamedTuple):\n    {}: int\n    {}: int\n"
+    shop.space.write("shop/src/shop/point.py", point.format("x", "y"))
+    git(shop.root, "add", ".")
+    git(shop.root, "commit", "-qm", "More")
+    shop.space.write("shop/src/shop/point.py", point.format("y", "x"))
+    shop.edit("cart.py", "    def add", "    def __bool__(self):\n        return False\n\n    def add")
+    rows = shop.rows("--extra", "0")
+    assert (rows["point:Point"]["verdict"], rows["cart:Cart"]["lines_not_run"]) == ("inconclusive", [7])

@@ -133,8 +133,12 @@ def _bound(
                 if "overload" not in map(last_name, node.decorator_list):
                     yield prefix + name, [*guards, node]
             case ast.ClassDef(name):
-                yield prefix + name, [*guards, _head(node)]
-                yield from _bound(node.body, f"{prefix}{name}.", [])
+                members = list(_bound(node.body, f"{prefix}{name}.", []))
+                # In a dataclass, a named tuple or an enum, the order of the fields counts.
+                order = " ".join(it for it, nodes in members if not isinstance(nodes[-1], FunctionNode))
+                is_made = node.decorator_list or node.bases
+                yield prefix + name, [*guards, _head(node), ast.Constant(order if is_made else "")]
+                yield from members
             case ast.Import(aliases):
                 for alias in aliases:
                     yield prefix + (alias.asname or alias.name.partition(".")[0]), [ast.Import([alias])]

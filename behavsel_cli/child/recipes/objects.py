@@ -58,7 +58,7 @@ class Objects:
             maker is vars(copyreg)["__newobj__"]
             and len(args) == 1
             and not any(items)
-            and not hasattr(kind, "__setstate__")
+            and (not hasattr(kind, "__setstate__") or state is getattr(value, "__dict__", ...))
         ):
             own, slots = state if type(state) is tuple else (state, None)
             fields = {**(own or {}), **(slots or {})}

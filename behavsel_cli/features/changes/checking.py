@@ -103,7 +103,10 @@ class Review:
         only_reads = part.is_changed and part.is_function and not any(it.fields for it in part.versions)
         is_stale = kind in self._stale and not (only_reads and self._cases(part))
         by_sequences = part.own_name in CONSTRUCTORS or is_stale or not self._options.has_python
-        if kind and kind.old and by_sequences:
+        may_override = not part.old and (
+            part.own_name.endswith("__") or bool(kind and kind.versions[0].inherits)
+        )
+        if kind and kind.old and (by_sequences or may_override):
             return kind if is_named or not kind.is_private else None
         return part if is_named or (part.is_function and not self._reach.is_internal(part)) else None
 

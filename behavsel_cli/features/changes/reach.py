@@ -32,7 +32,9 @@ class Part:
     new: Binding | None = None
     is_changed: bool = True
     is_private: bool = False
+    is_function: bool = False  # In the old version. Also if a package only passes it on.
     users: list["Part"] = field(default_factory=list)
+    origins: list[Binding] = field(default_factory=list)  # The old functions and classes that it uses.
 
     @property
     def entry(self) -> str:
@@ -48,15 +50,17 @@ class Part:
         return [it for it in (self.old, self.new) if it]
 
     @property
-    def is_function(self) -> bool:
-        return bool(self.old and self.old.functions)
+    def is_exported(self) -> bool:
+        """Whether it is an import by which a package offers one of the project's names."""
+        is_import = bool(self.old and self.old.is_import) and self.path.endswith("/__init__.py")
+        return is_import and not self.is_private and bool(self.origins)
 
     @property
     def may_matter_alone(self) -> bool:
         """Whether a change to it can be felt though no function of the project uses it."""
-        if not self.name or self.own_name == LOOSE_CODE:
-            return not self.name or bool(self.old) or bool(self.users)
-        return bool(self.old and self.new) and not all(it.is_import for it in self.versions)
+        if not self.name or (self.own_name == LOOSE_CODE and self.old):
+            return True
+        return bool(self.old and self.new) and (self.is_exported or not self.versions[0].is_import)
 
     @property
     def owner(self) -> str:
@@ -119,17 +123,22 @@ class Reach:
         by_name: defaultdict[str, list[Part]] = defaultdict(list)
         for part in self.parts.values():
             by_name[part.own_name].append(part)
-            if part.own_name in CONSTRUCTORS or (part.owner and not part.versions[0].functions):
+            is_implied = part.own_name in CONSTRUCTORS or part.owner.startswith("_")
+            if part.owner and (is_implied or not part.versions[0].functions):
                 by_name[part.owner].append(part)  # To name a class may be to make one.
         for user in self.parts.values():
             for used in dict.fromkeys(self._used_by(user, by_name)):
                 if used is not user:
                     used.users.append(user)
+                    if used.old and not used.owner and (used.old.functions or used.old.is_class):
+                        user.origins.append(used.old)
         for part in self.parts.values():
             top = part.name.partition(".")[0]
-            is_exported = any(it.path.endswith("__init__.py") for it in by_name[top])
-            names = part.name.split(".") + ([] if is_exported else part.module.split("."))
+            is_offered = any(it.path.endswith("__init__.py") for it in by_name[top])
+            names = part.name.split(".") + ([] if is_offered and part.new else part.module.split("."))
             part.is_private = any(name.startswith("_") and not name.endswith("__") for name in names)
+            passed_on = part.origins if part.is_exported and part.is_changed else []
+            part.is_function = any(it and it.functions for it in (part.old, *passed_on))
 
     def _used_by(self, user: Part, by_name: dict[str, list[Part]]) -> Iterator[Part]:
         imports_all = (user.path, "*") in self.parts
@@ -159,9 +168,7 @@ class Reach:
             return part.is_function and bool(kind.new and kind.new.is_class and not kind.new.inherits)
         if (star := self.parts.get((part.path, "*"))) and star.new:
             return False
-        if part.old.is_import and part.path.endswith("__init__.py"):
-            return any(part in it.users and it.is_function for it in self.parts.values())
-        return part.is_function or part.old.is_class
+        return part.is_function or part.old.is_class or part.is_exported
 
     def is_internal(self, part: Part) -> bool:
         """Whether only its users can say if it is right, since its contract with them may have changed."""

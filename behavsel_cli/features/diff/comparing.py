@@ -206,7 +206,8 @@ class Comparison:
         needed = [case for case in cases if subject.needs(case) and case.identity in subject.compared]
         generated = [case for case in needed if case.generated]
         own = [case for case in needed if not case.generated]
-        if max(map(self._runner.slowest, programs)) < _QUICK_SECONDS:
+        imports_package = bool(subject.program.files)  # Anew in each process.
+        if max(map(self._runner.slowest, programs)) < _QUICK_SECONDS and not imports_package:
             chosen = own + spread(generated, _FRESH_STARTS)
         else:
             chosen = spread(own, _FRESH_STARTS) + spread(generated, _SLOW_STARTS)
