@@ -1,9 +1,12 @@
 """A task's own worked examples, in the ways that people write them."""
 
 import random
+import re
+from pathlib import Path
 
 import pytest
 
+import behavsel_cli
 from behavsel_cli.inputs.reading.samples import contest_samples
 from behavsel_cli.inputs.reading.worked_examples import worked_examples
 
@@ -33,6 +36,9 @@ def claims(text):
         '**Input:** b = "a)", a = [1]\n\n**Output:** `2`',
         'Input:\n  xs : [1]\n  s : "a)"\nOutput: 2 # Why.',
         'Input: [1], "a)"\nOutput: 2.',
+        '| Call | Result |\n|---|---|\n| `f([1], "a)")` | `2` |\n',
+        'Currently f([1], "a)") returns 9.\nBug: f([1], "a)") should return 2.',
+        'Define f(0, 0) = 0.\nInput: a = [1], b = "a)"\nOutput: 2\nExplanation: as f(1, 1) = 1.',
         'For a = [1] and b = "a)", the result should be 2.',
     ],
 )
@@ -53,11 +59,22 @@ def test_each_spelling(text):
         "f(2) returns 1,000",
         "f(2) >= 1",
         "g(1) ==> 2",
+        "f(2) returns 5 instead of 4",
+        "| f(2) | 5 | 4 |",
         "Input: a list of numbers\nOutput: 2",
     ],
 )
 def test_prose_and_formulas_are_not_examples(text):
     assert claims(text) == []
+
+
+def test_no_reader_repeats_a_group_possessively():
+    """Python before 3.11.5, as in Debian 12, matches `(?:ab)*+` wrongly. `(?>(?:ab)*)` means the same."""
+    package = Path(behavsel_cli.__file__).parent
+    paths = [
+        path for part in ("features", "inputs", "source", "tasks") for path in (package / part).rglob("*.py")
+    ]
+    assert [path.name for path in paths if re.search(r"\)[*+?]\+", path.read_text())] == []
 
 
 def test_random_values_read_back():

@@ -17,7 +17,7 @@ _OPENING = re.compile(
 )
 _PYTHON_LABEL = re.compile(r"(i?python|py)[\d.]*|", re.IGNORECASE)
 _STARTS_AS_CODE = re.compile(
-    r"(?:[ \t]*+(?:#.*)?\n)*+"
+    r"(?>(?:[ \t]*+(?:#.*)?\n)*)"
     r"(?:(?:async +)?def \w|class \w+ *[(:]|import \w|from \S+ import |@\w|\"{3}|'{3}|[\w, ]+=|\w+\()"
 )
 _CODE_INDENT = 4  # A fence indented this much past its opener is inside the code, as in a docstring.
@@ -48,7 +48,7 @@ _WRAPPER = re.compile(
 
 _CODE_LINE = re.compile(
     r"""[#@)\]}'"]|[\w.]+[(\[]|\w+\.\w|\w+ *: *[\w.\[\], |]+=|print\b"""
-    r"|[(\[]?\*?[\w.]+(?:, *\*?[\w.]+)*+,?[)\]]? *(?:[-+*/%|&^]|//|<<|>>|\*\*)?="
+    r"|[(\[]?\*?[\w.]+(?>(?:, *\*?[\w.]+)*),?[)\]]? *(?:[-+*/%|&^]|//|<<|>>|\*\*)?="
 )
 _READS = re.compile(r"\b(?:input\(|stdin\b|open\(0|fileinput\b|os\.read\(0)")
 _SENTENCE = re.compile(

@@ -9,7 +9,7 @@ from behavsel_cli.source.replies import program_in
 from behavsel_cli.source.syntax import compiles
 
 _DEF = re.compile(r"^([ \t]*)(?:async +)?def +(\w+)", re.MULTILINE)
-_TOP_DEFINITION = re.compile(r"^(?:@.*\n)*+(?:(?:async +)?def|class) ", re.MULTILINE)
+_TOP_DEFINITION = re.compile(r"^(?>(?:@.*\n)*)(?:(?:async +)?def|class) ", re.MULTILINE)
 _NEXT_DEFINITION = re.compile(r"@|(?:async|def|class)\b|if __name")
 _MOST_CUTS = 10  # Each costs a few compilations.
 

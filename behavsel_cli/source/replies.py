@@ -16,7 +16,8 @@ _PRINTS = re.compile(r"\b(?:print\(|stdout\b|os\.write\(1)")
 _FEEDS_ITSELF = re.compile(r"""\bstdin *= *(?:io\.)?StringIO\(['"]|\bpatch\(.(?:builtins.input|sys.stdin)""")
 _DISOWNED = re.compile(
     r"\b(?:common (?:mistake|error|pitfall)|(?:buggy|wrong|incorrect|broken|original|old) "
-    r"(?:version|code|way|approach|implementation|solution|function)|(?:don't|do not|never) (?:do|write) (?:this|it))\b"
+    r"(?:version|code|way|approach|implementation|solution|function)"
+    r"|(?:don't|do not|never) (?:do|write) (?:this|it))\b"
     r"|^#\W*(?:wrong|bad|buggy|incorrect)\b|\N{CROSS MARK}",
     re.IGNORECASE,
 )

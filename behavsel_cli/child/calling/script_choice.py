@@ -6,7 +6,7 @@ import os
 
 from ..encoding.encode import settle
 from .script_results import is_picture, named_result, products, read_printed, read_products, read_result_file
-from .script_sign_offs import SignOffs, names_a_file, opens_with_farewell
+from .script_sign_offs import SignOffs, names_a_file, opens_with_farewell, reports_failure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,6 +36,8 @@ def choose_result(
         values = _values_of(thing, sign_offs)
         value = values[0] if len(values) == 1 else values
         are_words = all(isinstance(it, str) for it in values)
+        if isinstance(value, str) and not (findings or made) and reports_failure(value, thing[-1].handled):
+            raise thing[-1].handled or NoResult(f"the script ended by printing: {value}")
         if are_words and all(sign_offs.is_farewell(text, lines, made) for text in values):
             announced = announced or names_a_file(values[-1], made)
         elif are_words and all(sign_offs.is_remark(text, lines) for text in values):

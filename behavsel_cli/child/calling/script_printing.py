@@ -58,6 +58,7 @@ class Printed:
 
     def __init__(self, site: Site, text: str, objects: list[Any], is_whole: bool) -> None:
         self.site, self.pieces, self.objects, self.is_whole = site, [text], objects, is_whole
+        self.handled = sys.exc_info()[1]  # The error of the `except` block that printed it.
         self.size = _ENTRY_BYTES + len(text) + _CELL_BYTES * sum(getattr(it, "size", 0) for it in objects)
 
     @property

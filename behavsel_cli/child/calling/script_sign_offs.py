@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 _FAREWELL = r"(?i)\b(done|finished|completed?|saved|written|exported|successfully|(good)?bye)\b"
 _WORK_DONE = r"\b(processed|analy[sz]ed|scanned|checked|wrote)\b"
+_TROUBLE = r"\b(not found|not exist|no such|could not|cannot|unable|failed|missing)\b"
 _TIME_TAKEN = (
     r"(?i)\W*(\w+ )?(done|finished|completed?|elapsed|took|runtime|(execution|run|total) time|time taken)\b"
     r"\D*[\d.:e-]+ ?(ms|s|secs?|seconds?)?\W*"
@@ -98,6 +99,13 @@ def opens_with_farewell(text: str) -> bool:
     """A lone "done" that the data chose is a result, and no farewell."""
     words = text.split()
     return len(words) > 2 and bool(re.search(f"{_FAREWELL}|{_WORK_DONE}", " ".join(words[:2])))
+
+
+def reports_failure(text: str, handled: BaseException | None) -> bool:
+    """Scripts that catch an error and print it have failed, and don't agree on a result."""
+    if handled is None:
+        return bool(re.match(rf"(?i)\W*(error|fatal)\b.*{_TROUBLE}", text))
+    return bool(re.search(rf"(?i)error|exception|{_TROUBLE}", text)) or text.endswith(str(handled) or "\n")
 
 
 def names_a_file(text: str, files: Iterable[str]) -> bool:

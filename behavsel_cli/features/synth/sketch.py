@@ -27,12 +27,12 @@ _STRING_OR_COMMENT = "|".join(
     [
         r"#[^\n]*",
         *(rf"{quote * 3}(?:[^\\]|\\.)*?{quote * 3}" for quote in "'\""),
-        *(rf"{quote}(?:[^\\\n{quote}]|\\.)*+{quote}" for quote in "'\""),
+        *(rf"{quote}(?>(?:[^\\\n{quote}]|\\.)*){quote}" for quote in "'\""),
     ]
 )
 _HOLE = re.compile(rf"{_STRING_OR_COMMENT}|(?P<hole>\?+\w*\{{?)", re.DOTALL)
 _OPTION_MARK = re.compile(rf"{_STRING_OR_COMMENT}|[\[\](){{}},]", re.DOTALL)
-_BINDS_TIGHTLY = re.compile(r"(?:\s|\\\n|#[^\n]*\n)*+(?:\*\*|[.\[(]|\?\?\{[^}]*\*\*)")
+_BINDS_TIGHTLY = re.compile(r"(?>(?:\s|\\\n|#[^\n]*\n)*)(?:\*\*|[.\[(]|\?\?\{[^}]*\*\*)")
 _ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript)
 _WORD_CHARACTER = re.compile(r"[\w.]")
 

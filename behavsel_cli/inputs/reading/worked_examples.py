@@ -15,7 +15,7 @@ from behavsel_cli.model.limits import ReadError
 from behavsel_cli.model.sameness import Sameness
 from behavsel_cli.source.literals import LiteralReader
 
-_STRING = r"""(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
+_STRING = r"""(?:"(?>(?:[^"\\\n]|\\.)*)"|'(?>(?:[^'\\\n]|\\.)*)')"""
 _ATOM = re.compile(rf"[bru]?{_STRING}|[-+]?\d[\d_]*(?:\.\d+)?(?:[eE][-+]?\d+)?(?!\w)|-?[A-Za-z_]\w*")
 _BRACKET = re.compile(rf"{_STRING}|([(\[{{])|([)\]}}])")
 _LONGEST_VALUE = 10_000  # Characters searched for a closing bracket.
@@ -29,20 +29,26 @@ _VERB = (
 _CONNECTOR = re.compile(
     rf"[`*;, \t]*+(?:(?:(?:#|//) *)?(?:{_ARROW}|={{1,3}}|{_VERB})"
     rf"|\n[\s*#]*+(?:{_ARROW}|output|expected output))"
-    r"[:`* \t]*+",
+    r"[:`* \t]*+|[` ]*+\|[` ]*+(?=[^|\n]*\|? *(?:\n|\Z))",  # Or it is a table row's last cell.
     re.IGNORECASE,
 )
 _RAISES = re.compile(rf"[`# \t]*+(?:(?:{_ARROW}|should|must) *)?(?:raise|throw)s? +(?:an? +)?`?([A-Z]\w+)")
 _COMMENT = re.compile(r"[ \t]*#[ \t]*")
 _PART_OF_A_FORMULA = re.compile(r"(?:[\w)\]] *[-+*/%] *|\w\(|\b(?:def|not) +)\Z")
+_NOT_WANTED = re.compile(
+    r"\b(?:currently|at present|wrongly|incorrectly|mistakenly|bug(?:gy)?|instead of|but (?:it )?should)\b",
+    re.IGNORECASE,
+)
+_AMID_PROSE = re.compile(r"\b(?:Explanation|[Dd]efine[ds]?|[Ll]et|[Ww]here)\b.*\Z")
+_WANTED = re.compile(r"[`* ]*+(?:should|must)\b")
 _GOES_ON = re.compile(
     r"[`* \t]*+(?:[-+/%^<>=\u00d7]|(?:if|when|unless|or|times|than)\b)| *\*+ *[\w(]|\w|[.,]\d"
 )
 
 _ASSERT = re.compile(r"^[ \t>*`-]*+(assert\b.*)", re.MULTILINE)
 _DOCTEST = re.compile(
-    r"""^[ \t]*>>> ?(?P<code>.*(?:\n[ \t]*\.\.\. .*)*+)"""
-    r"""(?P<shown>(?:\n(?![ \t]*(?:>>>|\"{3}|'{3}|```|$)).*)*+)""",
+    r"""^[ \t]*>>> ?(?P<code>.*(?>(?:\n[ \t]*\.\.\. .*)*))"""
+    r"""(?P<shown>(?>(?:\n(?![ \t]*(?:>>>|\"{3}|'{3}|```|$)).*)*))""",
     re.MULTILINE,
 )
 _INPUT = re.compile(
@@ -69,13 +75,11 @@ class _Found(NamedTuple):
 def worked_examples(text: str, place: str, entry: str, parameters: Sequence[str]) -> list[Case]:
     """As guesses, in the text's order. What can't be read is passed over, since most of the text is prose."""
     name = entry.rpartition(".")[2]
-    spellings = (
-        _doctests(text),
-        _asserts(text),
-        _calls(text, name),
-        _inputs_and_outputs(text, name, parameters),
-    )
-    found = sorted(chain(*spellings))
+    labelled = list(_inputs_and_outputs(text, name, parameters))
+    calls = _calls(text, name)
+    if labelled:  # Such a task's definitions and explanations may use the name for something else.
+        calls = (it for it in calls if not _AMID_PROSE.search(text, max(it.offset - 80, 0), it.offset))
+    found = sorted(chain(_doctests(text), _asserts(text), calls, labelled))
     reader, any_order = SuiteReader(entry, trusted=False), bool(_ANY_ORDER.search(text))
     cases: dict[str, Case] = {}
     for item in found:
@@ -136,7 +140,10 @@ def _calls(text: str, name: str) -> Iterator[_Found]:
         end = _end_of_brackets(text, opening.end())
         if end is None or _PART_OF_A_FORMULA.search(text, max(opening.start() - 10, 0), opening.start()):
             continue
+        line = text[text.rfind("\n", 0, opening.start()) + 1 : _end_of_line(text, end)]
         call = text[opening.start() : end]
+        if _NOT_WANTED.search(re.sub(_STRING, "", line)) and not _WANTED.match(text, end):
+            continue  # A bug report, which gives the answer that is to go.
         if raises := _RAISES.match(text, end):
             yield _Found(opening.start(), f"with raises({raises[1]}): {call}")
         elif answer := _answer_after(text, end):
@@ -179,7 +186,7 @@ def _answer_at(text: str, start: int) -> str | None:
 
 
 def _rest_of_line(text: str, start: int) -> str | None:
-    line = text[start : _end_of_line(text, start)].strip().rstrip("`*.,; ")
+    line = text[start : _end_of_line(text, start)].strip().rstrip("`*.,;| ")
     if worked_out := re.fullmatch(r"[\d\s()+*/.=-]+= *(-?[\d.]+)", line):
         return worked_out[1]
     return f"({line}\n)" if not re.match(r"\d+,\d{3}", line) and _is_literal(line) else None
