@@ -5,7 +5,13 @@ from random import Random
 import pytest
 
 from behavsel_cli import Behavsel
+from behavsel_cli.harnesses.function import FunctionHarness
+from behavsel_cli.harnesses.stdin import StdinHarness
+from behavsel_cli.model.calls import Arguments, Stdin
+from behavsel_cli.model.cases import Case
+from behavsel_cli.model.programs import Program
 from behavsel_cli.sandbox.connection import Connection
+from behavsel_cli.sandbox.setup import GLANCE, Patience
 
 NOT_HARMLESS = "\nimport os\n"  # At the end, so that errors keep their lines.
 STATEMENTS = [
@@ -78,6 +84,20 @@ def test_a_turn_recurses_exactly_as_far_as_a_child_of_its_own(behavsel, children
     assert len(children) <= 2
     assert {text == "error:RecursionError" for text, *_ in together[0]} == {False, True}
     assert together == outcomes(behavsel, [it + NOT_HARMLESS for it in sources], **options)
+
+
+@pytest.mark.parametrize("whole", [False, True], ids=["functions", "standard input"])
+def test_a_call_that_is_cut_in_its_turn_is_not_made_again(children, whole):
+    tail = "print(f(int(input())))\n" if whole else ""
+    sources = [f"def f(n): return sum(range({size} if n == 1 else 0))\n{tail}" for size in (2, 10**12, 3)]
+    harness = StdinHarness() if whole else FunctionHarness(entry="f")
+    cases = [Case(Stdin(str(n)) if whole else Arguments((n,))) for n in range(3)]
+    with Behavsel(jobs=1) as behavsel, behavsel.runner() as runner:
+        rows = harness.run(runner, list(map(Program, sources)), cases, patience=Patience(GLANCE))
+    assert [[it.kind.value for it in row] for row in rows] == [
+        ["value"] * 3, ["value", "unknown", "value"], ["value"] * 3
+    ]  # fmt: skip
+    assert len(children) == (2 if whole else 3)
 
 
 @pytest.mark.parametrize(

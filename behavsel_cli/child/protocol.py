@@ -30,6 +30,7 @@ RESULTS, DETAILS, BRANCHES = range(3)  # What a child is asked to report of each
 # Status, exit code, last step, then the sizes of the report, the output and the timings that follow.
 REPLY = Struct("=BiqQQI")
 TIMING = Struct("=qd")  # A step that was slow enough to be sampled, and its seconds.
+STEPS_PER_TURN = 1 << 32  # In a timing, the steps of each later turn are numbered this much higher.
 OK, TIMED_OUT, DISK_FULL, TOO_MANY_THREADS, FAULT, NO_BOUNDARY, BAD_HARNESS, OUT_OF_MEMORY = range(8)
 
 # A child counts steps in the first word of the shared memory. Call n is step 2n + 2, and encoding

@@ -198,7 +198,9 @@ class Server:
             exit_code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
             os.close(reader)
         report = view[report_start : shared.find(b"\0", report_start)]
-        step = watch.step if watch and status == protocol.TIMED_OUT else steps[0]
+        step = steps[0]
+        if watch and status == protocol.TIMED_OUT:
+            step = watch.step if watch.turn == steps[1] or turns == 1 else 0  # The slow turn has just ended.
         if status != protocol.OK:
             output_size = 0  # An endless loop's output is of no use.
         timings = watch.timings() if watch else b""

@@ -16,7 +16,7 @@ from behavsel_cli.model.values import Alias, Array, Record, Table, Unreadable
 _DEEPEST = 200
 _LARGEST_EMPTY_ARRAY = 1 << 24
 _KINDS_BY_CLASS = {"MemoryError": Kind.MEMORY, "SystemExit": Kind.EXIT}
-_ALL_BUT_BRACKETS = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^\[\]"]++')
+_ALL_BUT_BRACKETS = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"?|[^\[\]"]++')
 
 
 def _only(kind: type, value: Any) -> Any:

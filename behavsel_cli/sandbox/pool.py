@@ -9,14 +9,14 @@ from typing import TypeVar
 from behavsel_cli.errors import NoIsolationError
 from behavsel_cli.model.programs import Isolation, RunSettings
 from behavsel_cli.sandbox.connection import Connection, ServerLostError
-from behavsel_cli.sandbox.preload import Exactly, is_heavy
+from behavsel_cli.sandbox.preload import Exactly, weight
 from behavsel_cli.sandbox.setup import Setup
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _TRIES = 3
 _MOST_STARTED_EARLY = 4  # A small task would not use more.
-_MOST_KEPT = 6  # Servers of a slot: enough for a task, its reference and its hooks, light and heavy.
+_MOST_KEPT = 8  # Servers of a slot: enough for a task, its reference and its hooks, of each weight.
 
 
 def cores_to_pin(jobs: int) -> list[int]:
@@ -54,7 +54,8 @@ class Pool:
         self, slot: int, setup: Setup, modules: frozenset[str], action: Callable[[Connection], Result]
     ) -> Result:
         """`setup` has no entry, which is all that can change without a new server."""
-        key = (setup, modules if type(modules) is Exactly else is_heavy(modules) or bool(setup.own_source))
+        size = None if setup.own_source else weight(modules)  # The user's own code is loaded only once.
+        key = (setup, modules if type(modules) is Exactly else size)
         servers = self._servers[slot]
         tries = 0
         while True:

@@ -93,8 +93,11 @@ def preloadable(names: frozenset[str], shadowed: frozenset[str]) -> frozenset[st
     return frozenset(chosen)
 
 
-def is_heavy(modules: frozenset[str]) -> bool:
-    return not modules <= _LIGHT
+def weight(modules: frozenset[str]) -> int:
+    """Which server takes a program: a small one, one for the standard library, or one for packages."""
+    if modules <= _LIGHT:
+        return 0
+    return 1 if modules <= sys.stdlib_module_names else 2
 
 
 def may_load_slowly(names: frozenset[str], preloaded: frozenset[str]) -> bool:

@@ -15,6 +15,7 @@ from ..protocol import (
     MOST_THREADS,
     OK,
     OUT_OF_MEMORY,
+    STEPS_PER_TURN,
     TIMED_OUT,
     TIMING,
     TOO_MANY_THREADS,
@@ -41,7 +42,7 @@ class Watch:
         self._child = child
         self._most_pages = memory // mmap.PAGESIZE
         self._steps = steps
-        self._turn, self._turns = 0, turns
+        self.turn, self._turns = 0, turns
         self._limits = memoryview(limits).cast("d")  # Loading's, then each call's.
         self._timings: dict[int, float] = {}
         self._sampled_at = self._disk_checked_at = time.monotonic()
@@ -67,15 +68,15 @@ class Watch:
         elapsed, used = min(now - self._sampled_at, 0.1), cpu - self._cpu
         self._sampled_at, self._cpu = now, cpu
         step, turn = self._steps[0], self._steps[1]
-        if (self._turn, self.step) < (turn, step) and 0 < step < 2 * len(self._limits) and turn < self._turns:
-            self._turn = turn
+        if (self.turn, self.step) < (turn, step) and 0 < step < 2 * len(self._limits) and turn < self._turns:
+            self.turn = turn
             self._start(step)
         else:
             self.tick = _tick(self._limit / 10)
             self._used += used
             self._elapsed += elapsed
             self._asleep += max(elapsed - used, 0) if sleeping else 0
-            self._timings[self.step] = self._used + self._asleep
+            self._timings[self.turn * STEPS_PER_TURN + self.step] = self._used + self._asleep
         if threads > MOST_THREADS:
             return TOO_MANY_THREADS
         if pages > self._most_pages and self._private_pages() > self._most_pages:

@@ -21,6 +21,7 @@ _LARGEST_TREE = 512 * MEGABYTE  # Each version is copied for each core.
 _NEVER_SEEN = re.compile(
     r"(.*/)?(\.git|\.env|\.env\.[^/]*|\.envrc|[^/]*\.env|__pycache__|site-packages)(/.*)?"
 )
+_PLAIN_NAME = re.compile(r"[\w.-]+", re.ASCII)
 _SOURCE = re.compile(r".*\.pyi?")
 # Ignored by git, since a build makes them, and yet needed to import the package.
 _BUILT = re.compile(r".*\.so(\.[\d.]+)?|.*\.dylib|_{0,2}version_{0,2}\.py")
@@ -94,9 +95,11 @@ class Project:
         ]
         with _empty_repository() as repository:
             folder = Path(repository.parent, "tree")
-            for name, content in self.working_tree.items():
+            folder.mkdir()
+            untouched = {name: it for name, it in self.working_tree.items() if not _may_touch(changes, name)}
+            for name in self.working_tree.keys() - untouched.keys():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (folder / name).write_bytes(content)
+                (folder / name).write_bytes(self.working_tree[name])
             refusals = []
             # Paths may start at the project, at its repository's top, or have no a/ and b/.
             for parts in dict.fromkeys((1, 1 + (self._place or "").count("/"), 0)):
@@ -115,7 +118,10 @@ class Project:
                 except GitError as refusal:
                     refusals.append(refusal)
                 else:
-                    return self._read(folder, [it.relative_to(folder).as_posix() for it in folder.rglob("*")])
+                    names = [it.relative_to(folder).as_posix() for it in folder.rglob("*")]
+                    tree = untouched | self._read(folder, names)
+                    self._check_size(sum(map(len, tree.values())))
+                    return tree
         raise refusals[0]
 
     def _is_seen(self, name: str) -> bool:
@@ -153,6 +159,12 @@ class Project:
                 f"{self.root}: the files are over the limit of {_LARGEST_TREE // MEGABYTE} MB. "
                 "Name the subfolder that holds the package."
             )
+
+
+def _may_touch(patch: bytes, name: str) -> bool:
+    """Git escapes unusual names, and a new link may lead to any file."""
+    last = posixpath.basename(name)
+    return not _PLAIN_NAME.fullmatch(last) or last.encode() in patch or _LINK.encode() in patch
 
 
 @contextmanager
