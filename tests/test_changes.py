@@ -219,3 +219,19 @@ def test_reordered_fields_and_a_new_special_method_do_not_pass_silently(shop):
     shop.edit("cart.py", "    def add", "    def __bool__(self):\n        return False\n\n    def add")
     rows = shop.rows("--extra", "0")
     assert (rows["point:Point"]["verdict"], rows["cart:Cart"]["lines_not_run"]) == ("inconclusive", [7])
+
+
+def test_a_new_default_is_found_though_the_tests_always_pass_the_argument(shop):
+    shop.edit("cart.py", "off: int = 0", "off: int = 1")
+    assert shop.verdicts("--extra", "0") == {"cart:Cart.total": "differs"}
+
+
+def test_arguments_of_several_classes_are_each_varied(shop):
+    shop.space.write("shop/src/shop/ages.py", "def is_low(it):\n    return it < type(it)(0)\n")
+    calls = "is_low(timedelta(3)), is_low(Decimal(4))"
+    imports = "from datetime import timedelta\nfrom decimal import Decimal\nfrom shop.ages import is_low\n"
+    shop.space.write("shop/tests/test_shop.py", f"{imports}def test_it():\n    {calls}\n")
+    git(shop.root, "add", ".")
+    git(shop.root, "commit", "-qm", "More")
+    shop.edit("ages.py", "<", "<=")
+    assert shop.verdicts() == {"ages:is_low": "differs"}

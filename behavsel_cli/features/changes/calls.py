@@ -10,15 +10,18 @@ from behavsel_cli.features.changes.options import ChangesOptions
 from behavsel_cli.harnesses.base import Harness
 from behavsel_cli.harnesses.recording import record
 from behavsel_cli.harnesses.suites import outcome_of
+from behavsel_cli.inputs.making.maker import spread
 from behavsel_cli.inputs.making.objects import trees
 from behavsel_cli.model.calls import Arguments
 from behavsel_cli.model.cases import Case
 from behavsel_cli.model.programs import Program
 from behavsel_cli.model.suites import Suite
 from behavsel_cli.sandbox.runner import Runner
+from behavsel_cli.source.parameters import Parameter
 from behavsel_cli.tasks.suites import SuiteFiles
 
 _MOST_CALLS = 500  # Of one function. The search starts from no more than a sample of these.
+_MOST_SHORTENED = 20  # Nearly any call shows a default.
 
 
 class Calls:
@@ -70,6 +73,21 @@ class Calls:
                 sealed = Arguments(tuple(map(_sealed, args)), {k: _sealed(it) for k, it in kwargs.items()})
                 cases.append(replace(case, call=sealed))
         return cases
+
+
+def leaving_defaults(cases: Sequence[Case], parameters: Sequence[Parameter]) -> list[Case]:
+    """The calls again, with one optional argument left out: tests may always pass what has a new default."""
+    shorter = []
+    for case in spread(cases, _MOST_SHORTENED):
+        args, kwargs = case.call.args, case.call.kwargs
+        for it in parameters:
+            if it.default and (it.name in kwargs or (it.position is not None and it.position < len(args))):
+                kept = args if it.name in kwargs else args[: it.position]
+                later = {later.name: value for later, value in zip(parameters, args, strict=False)}
+                named = dict(list(later.items())[len(kept) :]) | kwargs
+                del named[it.name]
+                shorter.append(replace(case, call=Arguments(kept, named)))
+    return shorter
 
 
 def _copied_classes(value: Any) -> set[str]:

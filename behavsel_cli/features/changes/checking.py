@@ -6,7 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from behavsel_cli.errors import NoInputsError, UsageError
-from behavsel_cli.features.changes.calls import Calls
+from behavsel_cli.features.changes.calls import Calls, leaving_defaults
+from behavsel_cli.features.changes.mixed import maker_by_classes
 from behavsel_cli.features.changes.options import ChangesOptions
 from behavsel_cli.features.changes.reach import CONSTRUCTORS, Part, Reach, reached
 from behavsel_cli.features.changes.records import Change, Changes
@@ -22,6 +23,7 @@ from behavsel_cli.model.cases import Case
 from behavsel_cli.model.programs import Candidate, Program
 from behavsel_cli.model.sameness import Same
 from behavsel_cli.sandbox.runner import Runner
+from behavsel_cli.source.parameters import parameters_of
 from behavsel_cli.tasks.classes import with_sequences
 from behavsel_cli.tasks.loading import harness_of, ready_task
 from behavsel_cli.tasks.projects.trees import Project
@@ -57,9 +59,12 @@ class Review:
             it: self._uncompared(it, Verdict.DIFFERS, "it is gone") for it in affected if reach.is_gone(it)
         }
         nearest = named or reached(reach.changed, lambda it: it.is_private or it not in subjects)
-        for subject in subjects:
-            is_near = any(self._subject(it, it in named) is subject for it in nearest)
-            rows[subject] = self._compare(subject, is_near)
+        near = {self._subject(it, it in named) for it in nearest}
+        rows |= {it: self._compare(it, is_near=True) for it in subjects if it in near}
+        # Users further off can only inherit a difference.
+        doubts = [it for it, row in rows.items() if row.finding.verdict is not Verdict.NO_DIFFERENCE_FOUND]
+        heirs = {self._subject(it) for it in reached(doubts)} - near
+        rows |= {it: self._compare(it, is_near=False) for it in subjects if it in heirs}
         rows = self._needed(rows, named)
         if reach.beside_the_code and not named:
             self.notices.append(
@@ -132,6 +137,8 @@ class Review:
         old, new = self._programs(part.path)
         harness = replace(self._harness, entry=f".{part.name}" if part.owner else part.name)
         reference = Candidate(0, f"{self._base}:{part.path}", old)
+        if part.old and part.new and part.old.signature != part.new.signature:
+            cases = cases + leaving_defaults(cases, parameters_of(old, harness.entry or "") or [])
         task = Task([Candidate(0, part.path, new)], cases, harness, reference)
         if options.extra is None and not is_near:
             options = replace(options, extra=_GENERATED_FOR_USERS)
@@ -141,7 +148,10 @@ class Review:
                 own = replace(options, tests=None, inputs=None if options.python_inputs else options.inputs)
                 task = ready_task(task, own, sameness, runner, self._observer)
             else:
-                task = with_sequences(replace(task, sameness=sameness), [old], runner)
+                task = replace(
+                    task, sameness=sameness, own_maker=maker_by_classes if part.is_function else None
+                )
+                task = with_sequences(task, [old], runner)
             differences = replace(diff(task, options, runner), entry=part.called_as)
         except NoInputsError:
             return self._uncompared(part, Verdict.INCONCLUSIVE, "no inputs could be made up; give --tests")

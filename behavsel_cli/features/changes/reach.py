@@ -124,7 +124,7 @@ class Reach:
         for part in self.parts.values():
             by_name[part.own_name].append(part)
             is_implied = part.own_name in CONSTRUCTORS or part.owner.startswith("_")
-            if part.owner and (is_implied or not part.versions[0].functions):
+            if part.owner and (is_implied or (part.is_changed and not part.versions[0].functions)):
                 by_name[part.owner].append(part)  # To name a class may be to make one.
         for user in self.parts.values():
             for used in dict.fromkeys(self._used_by(user, by_name)):
