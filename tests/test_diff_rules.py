@@ -10,6 +10,7 @@ from behavsel_cli.features.diff.coverage import lines_run
 from behavsel_cli.harnesses.function import FunctionHarness
 from behavsel_cli.model.calls import Arguments
 from behavsel_cli.model.cases import Case
+from behavsel_cli.model.outcomes import Kind
 from behavsel_cli.model.programs import Program
 
 ITERATIVE_FIB = "def f(n):\n    a, b = 0, 1\n    for _ in range(n):\n        a, b = b, a + b\n    return a\n"
@@ -267,3 +268,11 @@ def test_only_the_users_inputs_say_what_is_usual(behavsel):
 def test_a_function_that_returns_nothing_needs_no_seed(behavsel, reference, candidate):
     [row] = rows(behavsel, f"def f(p): {reference}", f"def f(p): {candidate}", extra=30)
     assert row["verdict"] == "differs"
+
+
+@pytest.mark.parametrize("grid", ["[[0] * n for _ in range(n)]", "dict.fromkeys(range(n), (0,) * n)"])
+def test_an_input_with_a_huge_result_is_too_heavy_to_follow(behavsel, grid):
+    cases = [Case(Arguments((n,))) for n in (30, 330)]
+    with behavsel.runner() as runner:
+        [trace] = FunctionHarness("f").trace(runner, [Program(f"def f(n): return {grid}")], cases)
+    assert [outcome.kind for outcome, _ in trace] == [Kind.VALUE, Kind.UNKNOWN]

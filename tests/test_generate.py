@@ -181,6 +181,15 @@ def test_a_draft_in_a_reviews_reasoning_is_not_a_change(generate, opening):
     assert histories(generate([fenced("print(1)"), review], "--json")) == [["1"]]
 
 
+@pytest.mark.parametrize(
+    ("verdict", "history"),
+    [("But that is worse, so **no change is needed.**", ["1"]), ("No other changes are needed.", ["1", "2"])],
+)
+def test_a_reviews_last_words_say_whether_its_code_is_a_change(generate, verdict, history):
+    review = f"Consider:\n```python\nprint(2)\n```\n{verdict}"
+    assert histories(generate([fenced("print(1)"), review], "--json")) == [history]
+
+
 def test_a_reply_that_the_server_gave_up_on_is_asked_for_again(generate):
     replies = [refusal(200, "overloaded"), *(completion(fenced("4"), why) for why in ("abort", "error"))]
     assert histories(generate([*replies, fenced("46")], *ONE_DRAFT, "--json")) == [["46"]]

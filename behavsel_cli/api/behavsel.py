@@ -22,6 +22,7 @@ from behavsel_cli.tasks.task import Observer
 
 # A feature is imported when it is first called, by which time its fork servers are starting.
 if TYPE_CHECKING:
+    from behavsel_cli.api.writing import PickOptions
     from behavsel_cli.features.batch.result import BatchResult
     from behavsel_cli.features.changes.result import ChangesResult
     from behavsel_cli.features.consistency.result import ConsistencyResult
@@ -36,6 +37,12 @@ if TYPE_CHECKING:
     from behavsel_cli.features.select.result import ClusterResult, SelectResult
     from behavsel_cli.features.synth.result import SynthResult
     from behavsel_cli.tasks.loading import Target
+
+
+def _pick_options() -> "type[PickOptions]":
+    from behavsel_cli.api.writing import PickOptions
+
+    return PickOptions
 
 
 class Behavsel:
@@ -104,13 +111,16 @@ class Behavsel:
 
         return ClusterResult(selection, notices)
 
-    @takes(lambda: records.SelectOptions)
-    def select(self, candidates: "Target", options: "records.SelectOptions") -> "SelectResult":
+    @takes(_pick_options)
+    def select(self, candidates: "Target", options: "PickOptions") -> "SelectResult":
         """Picks the candidates to submit. `selected` is empty if none is fit to."""
         selection, notices = self._select(candidates, options, whole_rows=False)
+        from behavsel_cli.api.writing import write_pick
         from behavsel_cli.features.select.result import SelectResult
 
-        return SelectResult(selection, notices)
+        result = SelectResult(selection, notices)
+        write_pick(result, options)
+        return result
 
     def _select(
         self, candidates: "Target", options: "records.SelectOptions", whole_rows: bool

@@ -11,6 +11,7 @@ from behavsel_cli.source.syntax import compiles
 _DEF = re.compile(r"^([ \t]*)(?:async +)?def +(\w+)", re.MULTILINE)
 _TOP_DEFINITION = re.compile(r"^(?>(?:@.*\n)*)(?:(?:async +)?def|class) ", re.MULTILINE)
 _NEXT_DEFINITION = re.compile(r"@|(?:async|def|class)\b|if __name")
+_SETS_A_NAME = re.compile(r"^\s*(?:import |from \S+ import |\w[^=\n]*=)", re.MULTILINE)
 _MOST_CUTS = 10  # Each costs a few compilations.
 
 
@@ -25,6 +26,8 @@ def mended(prompt: str, completion: str) -> str | None:
     program, entry = program_in(answer), entry_of(prompt)
     if program and program.code and (entry is None or re.search(rf"\bdef +{entry}\b", program.source)):
         starts = [found.start() for found in _TOP_DEFINITION.finditer(prompt)]
+        if not (starts or _SETS_A_NAME.search(prompt)):  # A title can parse as Python, and then fail.
+            return program.source
         head = prompt[: starts[-1]] if starts else prompt.rstrip() + "\n"
         return head + program.source if compiles(head + program.source) else program.source
     if entry is None:

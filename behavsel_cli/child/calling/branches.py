@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 
 from ..encoding.encode import settle
+from ..encoding.objects import is_a
 from ..protocol import PROGRAM_FILE
 
 TYPE_CHECKING = False
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 # A count, unlike a clock, finds the same inputs too heavy on every run. This many take about 0.3 ms.
 _MOST_LINES = 6000
 _MOST_LINES_OF_A_PROGRAM = 30_000  # A whole program's call costs a process, which takes as long as these.
+_MOST_ITEMS = 100_000  # One line can build a result that takes seconds to report, as `[[0] * n] * n` does.
 
 
 class TooHeavy(BaseException):
@@ -49,6 +51,23 @@ def traced(function: Callable[..., Any]) -> Callable[..., Any]:
             result = settle(function(*args, **kwargs))
         finally:
             sys.settrace(None)
+        _check_size(result)
         return [result, ",".join(map(str, sorted(jumps)))]
 
     return call
+
+
+def _check_size(result: Any) -> None:
+    left, waiting = _MOST_ITEMS, [result]
+    seen_before = set()
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, (list, tuple, dict, set, frozenset)):
+            left -= len(value)
+            if left >= 0 and id(value) not in seen_before:  # It may hold itself.
+                seen_before.add(id(value))
+                waiting.extend(value.values() if isinstance(value, dict) else value)
+        elif hasattr(type(value), "ndim") and is_a(type(value), "numpy", "ndarray"):
+            left -= value.size
+        if left < 0:
+            raise TooHeavy

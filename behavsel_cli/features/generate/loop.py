@@ -4,6 +4,7 @@ What comes next follows from what is saved, so continuing a run is the same as s
 """
 
 import ast
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -13,6 +14,11 @@ from behavsel_cli.features.generate.saved import Purpose, SavedRun, Turn
 from behavsel_cli.source.blocks import answer_in, fenced_blocks
 from behavsel_cli.source.replies import program_in
 from behavsel_cli.source.syntax import parse
+
+# As a review's last words, so that any code before them was only weighed up.
+_NO_CHANGE = re.compile(
+    r"\bno changes?(?: (?:is |are )?(?:needed|required|necessary))?[.!*]*\Z", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,7 @@ def _next_turn(run: SavedRun, plan: Plan, services: Services) -> Turn | None:
     if len(reviews) < plan.feedback_rounds and all(turn.kept for turn in reviews):
         request = prompts.review_request(plan.prompt, code, trial.account)
         reply = services.ask(request)
-        improved = _code_in(reply, plan)
+        improved = "" if _NO_CHANGE.search(answer_in(reply).strip()[-200:]) else _code_in(reply, plan)
         changed = bool(improved) and _meaning(improved) != _meaning(code)
         return Turn(Purpose.REVIEW, request, reply, improved if changed else "", changed)
     if plan.final_touch and last.purpose is not Purpose.TIDY:

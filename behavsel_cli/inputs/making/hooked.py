@@ -17,6 +17,7 @@ _TRIAL_SIZES = (1e-5, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0)
 _SHORT = 1500  # Characters. Every candidate runs every input, and most faults show on short ones.
 _SMALL_INPUTS = 150  # Among which shrinking looks for a simpler one.
 _ROUNDS = 4  # Of asking for more, where many are repeats or are rejected.
+_REPEATS_THAT_EXHAUST = 100  # After so many draws with nothing new, the generator has no more.
 _VALIDATED_AT_ONCE = 300
 _ANY_STRANGENESS = 100
 
@@ -26,6 +27,7 @@ class GeneratorMaker(Maker):
         super().__init__(given, seed)
         self._generate, self._sized = generate, sized
         self.seeds = list(given)
+        self._exhausted = False
 
     def _at(self, sizes: Sequence[float]) -> list[Case]:
         draws = [(self._rng.randrange(1, 1 << 31), size) for size in sizes]
@@ -53,13 +55,14 @@ class GeneratorMaker(Maker):
 
     def make(self, count: int, parents: Sequence[Case] = ()) -> list[Case]:
         made: list[Case] = []
-        for _ in range(_ROUNDS):
+        for _ in range(0 if self._exhausted else _ROUNDS):
             new = {
                 it.identity: it for it in self._short(count, self._ceiling) if it.identity not in self._made
             }
             taken = list(new.values())[: count - len(made)]
             self._made.update(it.identity for it in taken)
             made += taken
+            self._exhausted = not new and count >= _REPEATS_THAT_EXHAUST
             if len(made) == count or not taken:
                 break
         return made
