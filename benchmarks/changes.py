@@ -110,7 +110,7 @@ class Package:
         limited = ["prlimit", f"--cpu={int(budget) + 3}", *command]
         with subprocess.Popen(limited, cwd=self.root, env=environment, text=True, **options) as process:
             try:
-                output = process.communicate(timeout=12 * budget)[0]
+                output = process.communicate(timeout=6 * budget)[0]
             except subprocess.TimeoutExpired:
                 os.killpg(process.pid, signal.SIGKILL)
                 return "timed out", budget
@@ -166,7 +166,7 @@ def affected(text, line):
 def diff_base(package, texts, budget):
     command = [sys.executable, "-m", "behavsel_cli", "diff", "--base", "HEAD", "--tests", "tests", "--json"]
     with package.holding(texts):
-        output, seconds = package.run(command, 3 * budget)
+        output, seconds = package.run(command, budget)
     documents = [json.loads(line) for line in output.splitlines() if line.startswith("{")]
     rows = documents[0]["candidates"] if documents else [{"verdict": "error", "note": output[-500:]}]
     fields = ("entry", "verdict", "input", "expected", "got", "note", "unusual")

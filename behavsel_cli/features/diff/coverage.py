@@ -18,6 +18,7 @@ from behavsel_cli.source.comparisons import marker_lines, with_marked_comparison
 _HEAVY = (Kind.UNKNOWN, Kind.TIMEOUT, Kind.MEMORY)
 _MOST_CANDIDATES = 2  # Traced beside the reference. Tracing is ten times as slow as running.
 _RAREST_BRANCHES = 20  # More parents than this would each get too few children in a round.
+_VAST = 100_000  # Characters or items.
 _LONGEST_RESULT = 200  # Characters, which is enough to see a result take a step.
 
 
@@ -60,8 +61,8 @@ class Coverage:
                 tuple(branches for _, branches in calls),
                 calls[0][0].text(_LONGEST_RESULT),
                 _own_error(calls[0][0]) not in self._native_errors,
-                calls[0][0].kind in _HEAVY,
-                any(outcome.kind in _HEAVY for outcome, _ in calls),
+                _is_heavy(calls[0][0]),
+                any(_is_heavy(outcome) for outcome, _ in calls),
             )
             for calls in zip(*traces, strict=True)
         ]
@@ -107,6 +108,11 @@ def lines_run(program: Program, cases: Sequence[Case], harness: Harness, runner:
     [row] = harness.run(runner, [program], raising, details=True)
     ends = {frame.line for outcome in row if outcome.failure for frame in outcome.failure.frames}
     return ends | _lines(frozenset().union(*(branches for _, branches in trace)))
+
+
+def _is_heavy(outcome: Outcome) -> bool:
+    """One line can make a vast result, such as a number padded to a width."""
+    return outcome.kind in _HEAVY or (type(outcome.value) in (str, bytes, list) and len(outcome.value) > _VAST)
 
 
 def _lines(branches: frozenset[str]) -> set[int]:
