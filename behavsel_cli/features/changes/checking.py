@@ -54,17 +54,12 @@ class Review:
         affected = named or reached(reach.changed)
         classes = (it for it in map(reach.class_of, affected) if it and it.old)
         self._record([*named, *(it for it in affected if it.is_function and it not in named), *classes])
-        subjects = list(dict.fromkeys(it for part in affected if (it := self._subject(part, part in named))))
-        rows = {
-            it: self._uncompared(it, Verdict.DIFFERS, "it is gone") for it in affected if reach.is_gone(it)
-        }
-        nearest = named or reached(reach.changed, lambda it: it.is_private or it not in subjects)
-        near = {self._subject(it, it in named) for it in nearest}
-        rows |= {it: self._compare(it, is_near=True) for it in subjects if it in near}
-        # Users further off can only inherit a difference.
-        doubts = [it for it, row in rows.items() if row.finding.verdict is not Verdict.NO_DIFFERENCE_FOUND]
-        heirs = {self._subject(it) for it in reached(doubts)} - near
-        rows |= {it: self._compare(it, is_near=False) for it in subjects if it in heirs}
+        gone = filter(reach.is_gone, affected)
+        rows = {it: self._uncompared(it, Verdict.DIFFERS, "it is gone") for it in gone}
+        if named:
+            rows |= {it: self._compare(it, True) for part in named if (it := self._subject(part, True))}
+        else:
+            self._compare_outwards(rows)
         rows = self._needed(rows, named)
         if reach.beside_the_code and not named:
             self.notices.append(
@@ -76,6 +71,24 @@ class Review:
             self._observer.notice(notice)
         changes = [replace(row, lines_not_run=self._not_run(part, rows)) for part, row in rows.items()]
         return Changes(self._base, self._options.entry, changes, self._runner.isolation(self._harness))
+
+    def _compare_outwards(self, rows: dict[Part, Change]) -> None:
+        """From the changes to their users, as far as public functions that show no difference."""
+        waiting = [(part, True) for part in self._reach.changed]
+        seen = set(waiting)
+        while waiting:
+            part, in_full = waiting.pop(next((at for at, it in enumerate(waiting) if it[1]), 0))
+            subject = self._subject(part) if part.is_changed or not part.is_private else None
+            if subject:
+                rows[subject] = rows.get(subject) or self._compare(subject, in_full)
+                verdict = rows[subject].finding.verdict
+                if verdict is Verdict.NO_DIFFERENCE_FOUND and not part.is_private:
+                    continue
+                is_settled = verdict is (Verdict.NO_DIFFERENCE_FOUND if part.is_private else Verdict.DIFFERS)
+                in_full = in_full and not is_settled
+            users = [(user, in_full) for user in part.users if (user, in_full) not in seen]
+            waiting += users
+            seen.update(users)
 
     def _write_tests(self, path: Path, rows: dict[Part, Change]) -> None:
         tests = [HEADING]
@@ -128,7 +141,7 @@ class Review:
         stale = [it.entry for it in self._stale]
         return self._calls.of(_recorded_as(part), stale, skipped=0 if part.is_function else 1)
 
-    def _compare(self, part: Part, is_near: bool) -> Change:
+    def _compare(self, part: Part, in_full: bool) -> Change:
         options, runner, cases = self._options, self._runner, self._cases(part)
         if options.has_python and not cases and part.is_function and not options.for_one_function:
             uncopyable = self._calls.uncopyable.get(part.entry)
@@ -140,7 +153,7 @@ class Review:
         if part.old and part.new and part.old.signature != part.new.signature:
             cases = cases + leaving_defaults(cases, parameters_of(old, harness.entry or "") or [])
         task = Task([Candidate(0, part.path, new)], cases, harness, reference)
-        if options.extra is None and not is_near:
+        if options.extra is None and not in_full:
             options = replace(options, extra=_GENERATED_FOR_USERS)
         sameness = options.sameness(Same.PYTHON)
         try:

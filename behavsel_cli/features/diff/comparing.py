@@ -27,6 +27,7 @@ _HEAVY_SECONDS = 0.3  # A generated input that takes the reference longer is dro
 _MOST_HEAVY = 3  # They come simplest first, so after this many the rest would be too.
 _MOST_CONFIRMATIONS = 4  # If none of these differs on its own, earlier calls are the cause.
 _FRESH_STARTS, _SLOW_STARTS = 10, 3  # In each step. A fault that state hides is rarely a narrow one.
+_FEW_FILES = 3  # More are a package, which each fresh process must import anew.
 _QUICK_SECONDS = 0.01  # A program that starts this quickly gets a fresh process for every case of the user's.
 
 
@@ -206,8 +207,9 @@ class Comparison:
         needed = [case for case in cases if subject.needs(case) and case.identity in subject.compared]
         generated = [case for case in needed if case.generated]
         own = [case for case in needed if not case.generated]
-        imports_package = bool(subject.program.files)  # Anew in each process.
-        if max(map(self._runner.slowest, programs)) < _QUICK_SECONDS and not imports_package:
+        if len(subject.program.files) > _FEW_FILES:
+            chosen = spread(own, _SLOW_STARTS) + spread(generated, 1)
+        elif max(map(self._runner.slowest, programs)) < _QUICK_SECONDS:
             chosen = own + spread(generated, _FRESH_STARTS)
         else:
             chosen = spread(own, _FRESH_STARTS) + spread(generated, _SLOW_STARTS)

@@ -112,7 +112,9 @@ def lines_run(program: Program, cases: Sequence[Case], harness: Harness, runner:
 
 def _is_heavy(outcome: Outcome) -> bool:
     """One line can make a vast result, such as a number padded to a width."""
-    return outcome.kind in _HEAVY or (type(outcome.value) in (str, bytes, list) and len(outcome.value) > _VAST)
+    return outcome.kind in _HEAVY or (
+        type(outcome.value) in (str, bytes, list) and len(outcome.value) > _VAST
+    )
 
 
 def _lines(branches: frozenset[str]) -> set[int]:
