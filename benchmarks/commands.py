@@ -161,7 +161,7 @@ def main():
     print(f"A bare interpreter starts in {bare * 1000:.0f} ms.\n")
     print("| Job | Seconds | Starts | Tenfold: seconds | Growth | Tenfold: MB |\n" + "|---" * 6 + "|")
     folder = Path(tempfile.mkdtemp())
-    for words in (["--version"], ["cluster", SAMPLES], ["doctor"]):
+    for words in () if sys.argv[1:] else (["--version"], ["cluster", SAMPLES], ["doctor"]):
         seconds = cost([BEHAVSEL, *words], cwd=folder, repeats=5).seconds
         print(
             f"| `{words[0]}`{', the samples' * len(words[1:])} | {seconds:.2f} | {seconds / bare:.0f} | | | |"
