@@ -8,11 +8,12 @@ A pool is as for picking.py, with samples as each task's `inputs`. Its `hooks/TA
 
 import argparse
 import sys
+import tempfile
 import time
 from pathlib import Path
 from statistics import mean
 
-from measure import load_pool
+from measure import load_pool, picks
 
 from behavsel_cli import Behavsel
 
@@ -20,21 +21,6 @@ from behavsel_cli import Behavsel
 def hooked(tasks, pool, role):
     found = ((task, pool / "hooks" / task["task_id"] / f"{role}.py") for task in tasks)
     return [(task, path) for task, path in found if path.exists()]
-
-
-def select(behavsel, task, **options):
-    return behavsel.select(
-        task["programs"], inputs=task["inputs"], stdin=True, extra=100, budget=1, brief=True, **options
-    )
-
-
-def picks_right(task, result):
-    return any(task["labels"][index] == "1" for index in result.selected)
-
-
-def splits_accepted(task, result):
-    passing = [cluster.members for cluster in result.record.clusters if cluster.passes_examples]
-    return sum(any(task["labels"][index] == "1" for index in members) for members in passing) > 1
 
 
 def share_valid(behavsel, validator, texts):
@@ -47,7 +33,8 @@ def share_valid(behavsel, validator, texts):
 def validity(behavsel, tasks, pool):
     shares = {}
     for task, validator in hooked(tasks, pool, "validator"):
-        texts = [case.call.typed for case in select(behavsel, task).record.inputs if case.generated]
+        result = behavsel.select(task["programs"], inputs=task["inputs"], stdin=True, extra=100, brief=True)
+        texts = [case.call.typed for case in result.record.inputs if case.generated]
         if texts:
             shares[task["task_id"]] = share_valid(behavsel, validator, texts)
             print("validity", task["task_id"], f"{shares[task['task_id']]:.0%}", file=sys.stderr)
@@ -58,39 +45,38 @@ def validity(behavsel, tasks, pool):
         print("  under 80%:", *(f"{name} {share:.0%}" for name, share in shares.items() if share < 0.8))
 
 
-def report(name, results):
-    total, wrong, split = 0, [], []
-    for task, result in results:
-        total += 1
-        right, splits = picks_right(task, result), splits_accepted(task, result)
-        print(
-            name,
-            task["task_id"],
-            "right" if right else "wrong",
-            "split" if splits else "whole",
-            file=sys.stderr,
-        )
-        if not right:
-            wrong.append(task["task_id"])
-        if splits:
-            split.append(task["task_id"])
-    if total:
-        print(f"{name}: {total - len(wrong)} of {total} right ({1 - len(wrong) / total:.1%}); wrong:", *wrong)
-        print(f"  accepted programs in several clusters: {len(split) / total:.1%}:", *split)
+def splits_accepted(task, line):
+    accepted = {index for index in line["passed_examples"] if task["labels"][index] == "1"}
+    return sum(not accepted.isdisjoint(members) for members in line["clusters"]) > 1
+
+
+def report(name, tasks, *fields):
+    if not tasks:
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        lines, _ = picks(Path(folder), tasks, ["inputs", *fields], "--budget", 1, "--extra", 100)
+    pairs = list(zip(tasks, lines, strict=True))
+    wrong = [task["task_id"] for task, line in pairs if task["labels"][line["selected"][0]] != "1"]
+    split = [task["task_id"] for task, line in pairs if splits_accepted(task, line)]
+    total = len(tasks)
+    print(f"{name}: {total - len(wrong)} of {total} right ({1 - len(wrong) / total:.1%}); wrong:", *wrong)
+    print(f"  accepted programs in several clusters: {len(split) / total:.1%}:", *split)
 
 
 def samples(behavsel, tasks, pool):
-    report("samples", ((task, select(behavsel, task)) for task in tasks))
+    report("samples", tasks)
+
+
+def with_hook(role, tasks, pool):
+    report(role, [task | {role: path.read_text()} for task, path in hooked(tasks, pool, role)], role)
 
 
 def generator(behavsel, tasks, pool):
-    found = hooked(tasks, pool, "generator")
-    report("generator", ((task, select(behavsel, task, generator=path)) for task, path in found))
+    with_hook("generator", tasks, pool)
 
 
 def checker(behavsel, tasks, pool):
-    found = hooked(tasks, pool, "checker")
-    report("checker", ((task, select(behavsel, task, checker=path)) for task, path in found))
+    with_hook("checker", tasks, pool)
 
 
 MEASURES = {measure.__name__: measure for measure in (validity, samples, generator, checker)}

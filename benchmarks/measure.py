@@ -78,3 +78,11 @@ def batch_command(folder, tasks, fields, *options):
         write_rows(folder / "tasks.jsonl", given),
     )
     return [BEHAVSEL, "batch", *files, "--output", folder / "picks.jsonl", "--overwrite", *options]
+
+
+def picks(folder, tasks, fields, *options):
+    """Each task's line from `batch`, and the seconds that it took."""
+    seconds = cost(batch_command(folder, tasks, fields, *options), codes=(0,)).seconds
+    lines = map(json.loads, (folder / "picks.jsonl").read_text().splitlines())
+    by_task = {line["task_id"]: line for line in lines}
+    return [by_task[task["task_id"]] for task in tasks], seconds

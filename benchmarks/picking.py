@@ -8,14 +8,12 @@ examples, guesses) and `answers.jsonl.gz` (task_id, labels, reference).
 
 import argparse
 import ast
-import json
 import tempfile
-from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from statistics import mean
 
-from measure import batch_command, cost, load_pool
+from measure import load_pool, picks
 
 SETTINGS = {
     "inputs": (["inputs"], []),
@@ -41,23 +39,9 @@ class Scorer:
             task["inputs"] = [ast.unparse(ast.parse(line).body[0].test.left) for line in task["examples"]]
 
     def pick(self, fields, *options):
-        seconds = cost(batch_command(self.folder, self.tasks, fields, *options), codes=(0,)).seconds
-        lines = map(json.loads, (self.folder / "picks.jsonl").read_text().splitlines())
-        by_task = {line["task_id"]: line for line in lines}
-        return [by_task[task["task_id"]] for task in self.tasks], seconds
+        return picks(self.folder, self.tasks, fields, "--budget", 1, *options)
 
-    @cached_property
-    def passing(self):
-        """For each task, the programs that load and pass its examples; with no examples, all of them."""
-        lines, _ = self.pick(["examples"], "--extra", 0, "--rank", "size", "--budget", 10**6)
-        return [
-            {index for members in line["clusters"] if members[0] in line["selected"] for index in members}
-            if line["status"] == "ok"
-            else set(range(len(task["programs"]) * (not task["examples"])))
-            for task, line in zip(self.tasks, lines, strict=True)
-        ]
-
-    def score(self, setting):
+    def score(self, setting, against_full):
         fields, options = SETTINGS[setting]
         lines, seconds = self.pick(fields, "--extra", 100, *options)
         pairs = list(zip(self.tasks, lines, strict=True))
@@ -66,7 +50,7 @@ class Scorer:
             percent(right(it, line["selected"][0]) for it, line in pairs),
         )
         if setting != "ask":
-            allowed = self.passing if setting == "examples" else [set()] * len(pairs)
+            allowed = [line["passed_examples"] if setting == "examples" else [] for line in lines]
             largest = (
                 right(task, next((it[0] for it in line["clusters"] if not kept or it[0] in kept), 0))
                 for (task, line), kept in zip(pairs, allowed, strict=True)
@@ -75,19 +59,20 @@ class Scorer:
         if setting == "examples":
             shares = (
                 mean([right(task, index) for index in kept] or [0])
-                for task, kept in zip(self.tasks, self.passing, strict=True)
+                for task, kept in zip(self.tasks, allowed, strict=True)
             )
             print(f"  filter alone {percent(shares)}")
+        if against_full:
+            self.compare(setting, lines)
         for low, high in pairwise(LEVELS):
             level = [
                 right(task, line["selected"][0]) for task, line in pairs if low <= line["agreement"] < high
             ]
             print(f"  agreement from {low:.0%}: right in {sum(level)} of {len(level)}")
 
-    def compare(self, setting):
+    def compare(self, setting, quick):
         """Whether the shortcuts in time change any pick."""
         fields, options = SETTINGS[setting]
-        quick, _ = self.pick(fields, "--extra", 100, *options)
         full, seconds = self.pick(fields, "--extra", 100, "--full-timeouts", *options)
         other = [
             it["task_id"] for it, line in zip(quick, full, strict=True) if it["selected"] != line["selected"]
@@ -114,9 +99,7 @@ def main():
         scorer = Scorer(tasks, Path(folder))
         for setting in options.settings:
             if setting != "guesses" or any(task["guesses"] for task in tasks):
-                scorer.score(setting)
-                if options.against_full:
-                    scorer.compare(setting)
+                scorer.score(setting, options.against_full)
 
 
 if __name__ == "__main__":

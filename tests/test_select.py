@@ -164,6 +164,13 @@ def test_a_programs_own_raise_votes(space, errors):
     assert space.run("select", folder, "--extra", 100).stdout == "1\n"
 
 
+def test_refusing_a_single_item_draws_no_votes(space):
+    gaps = "def f(xs):\n{}    return [b - a for a, b in zip(xs, xs[1:])]\n"
+    strict = gaps.format("    if len(xs) == 1:\n        raise ValueError('too short')\n")
+    folder = space.candidates(strict, strict, gaps.format(""), inputs="[[[1, 5, 7, 8]]]")
+    assert space.run("select", folder, "--extra", 100).stdout == "2\n"
+
+
 @pytest.mark.parametrize(
     "stateful",
     [

@@ -88,7 +88,7 @@ class Bounds:
         high: Votes = [defaultdict(float, column) for column in self._tally.votes]
         free = [0.0] * len(self._cases)
         for cluster in self._open_voters:
-            ballot, gap = ballot_of(cluster), self._gaps[cluster]
+            ballot, gap = ballot_of(cluster, self._cases), self._gaps[cluster]
             now = self._tally.vote_sizes(ballot, cluster.size if cluster in self._tally.ballots else 0)
             stays = cluster in self._tally.ballots and not any(self._cases[at].examples for at in gap)
             least = self._tally.vote_sizes(ballot, cluster.size if stays else 0, more_alike=len(gap))
@@ -104,7 +104,7 @@ class Bounds:
         if not (self._by_consensus and pick in self._tally.ballots):
             return 0
         tally, (low, high, free), gap = self._tally, self._range, set(self._gaps.get(rival, ()))
-        ours, theirs = tally.ballots[pick], tally.ballots.get(rival) or ballot_of(rival)
+        ours, theirs = tally.ballots[pick], tally.ballots.get(rival) or ballot_of(rival, self._cases)
         our_guesses, their_guesses = (Counter(position for position, _ in it.guessed) for it in (pick, rival))
         more_drawn = more_backing = 0.0
         for at, (mine, answer) in enumerate(zip(ours, theirs, strict=True)):

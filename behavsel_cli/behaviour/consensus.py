@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from behavsel_cli.model.cases import Case
 from behavsel_cli.model.clusters import ALONE, Cluster
-from behavsel_cli.model.outcomes import Kind
+from behavsel_cli.model.outcomes import Kind, Outcome
 
 _GUESS_BONUS = 0.5
 _HABIT_DISCOUNT = 0.6  # An answer that a program gives to most inputs says less about this one.
@@ -26,12 +26,18 @@ def input_weight(item: Case) -> float:
     return _STRANGE_WEIGHT**item.strangeness if item.generated else _GIVEN_WEIGHT
 
 
-def ballot_of(cluster: Cluster) -> Ballot:
+def ballot_of(cluster: Cluster, inputs: Sequence[Case]) -> Ballot:
     """A value is an answer, and so is the program's own `raise`. A slip or a hang is none."""
     return [
-        answer if not it.failure else _REFUSAL if it.failure.deliberate and it.kind is Kind.ERROR else ALONE
-        for answer, it in zip(cluster.answers, cluster.outcomes, strict=True)
+        answer if not outcome.failure else _REFUSAL if _is_fair_refusal(outcome, case) else ALONE
+        for answer, outcome, case in zip(cluster.answers, cluster.outcomes, inputs, strict=True)
     ]
+
+
+def _is_fair_refusal(outcome: Outcome, case: Case) -> bool:
+    """Models often guard against a single item, where the task has an answer for it."""
+    is_own = outcome.kind is Kind.ERROR and outcome.failure is not None and outcome.failure.deliberate
+    return is_own and not (case.generated and case.call.has_single_item)
 
 
 def cast(votes: Votes, ballot: Ballot, sizes: dict[int, float]) -> None:
@@ -48,7 +54,7 @@ class Tally:
     ) -> None:
         self._discount = _HABIT_DISCOUNT * min(1, sum(it.size for it in everyone) / _LARGE_POOL)
         self.weights = list(map(input_weight, inputs))
-        self.ballots = {cluster: ballot_of(cluster) for cluster in voters}
+        self.ballots = {cluster: ballot_of(cluster, inputs) for cluster in voters}
         self.votes: Votes = [defaultdict(float) for _ in inputs]
         for cluster, ballot in self.ballots.items():
             cast(self.votes, ballot, self.vote_sizes(ballot, cluster.size))

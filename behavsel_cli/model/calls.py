@@ -10,6 +10,7 @@ from behavsel_cli.model.values import render
 PORTABLE_MARSHAL = 2  # Every interpreter reads this version, and it never makes two values one object.
 # Beyond these, standard input reads better as one shortened string.
 _MOST_SHOWN_LINES, _MOST_SHOWN_CHARACTERS = 20, 1000
+_SIZED = (list, tuple, set, dict, str)
 
 
 class Call:
@@ -24,6 +25,11 @@ class Call:
     def lines(self) -> list[str]:
         """As it would be typed, if it takes a few lines."""
         return []
+
+    @property
+    def has_single_item(self) -> bool:
+        """Whether it passes a collection or string of just one."""
+        return False
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +52,10 @@ class Arguments(Call):
     @property
     def is_literal(self) -> bool:
         return not self.packed[0].startswith(b"[")
+
+    @property
+    def has_single_item(self) -> bool:
+        return any(type(it) in _SIZED and len(it) == 1 for it in (*self.args, *self.kwargs.values()))
 
     def text(self, entry: str | None, limit: int | None = None) -> str:
         words = [render(value, limit) for value in self.args]
