@@ -1,4 +1,4 @@
-"""How well behavsel picks from a task's text alone, beside how well it picks from prepared examples.
+"""How well behavsel picks from a task's text alone.
 
     python benchmarks/statements.py POOL [--prompts HumanEval.jsonl.gz] [--every N]
 
@@ -6,20 +6,17 @@ The pool is as for picking.py. Its tasks have a `statement`, or take their `prom
 """
 
 import argparse
-import json
 import tempfile
 from pathlib import Path
 from statistics import mean
 
-from measure import batch_command, cost, load_pool, read_rows
+from measure import load_pool, picks, read_rows
 
 
 def measure(tasks, field):
     with tempfile.TemporaryDirectory() as folder:
-        seconds = cost(batch_command(Path(folder), tasks, [field], "--extra", 100, "--budget", 1)).seconds
-        lines = [json.loads(line) for line in Path(folder, "picks.jsonl").read_text().splitlines()]
-    picks = {line["task_id"]: line["selected"][:1] for line in lines}
-    right = mean(any(task["labels"][index] == "1" for index in picks[task["task_id"]]) for task in tasks)
+        lines, seconds = picks(Path(folder), tasks, [field], "--extra", 100, "--budget", 1)
+    right = mean(task["labels"][line["selected"][0]] == "1" for task, line in zip(tasks, lines, strict=True))
     doubted = sum("set aside the example" in line.get("message", "") for line in lines)
     print(f"{field}: pass@1 {100 * right:.1f} in {seconds:.0f} s; examples set aside in {doubted} tasks")
 
@@ -36,9 +33,7 @@ def main():
     if options.prompts:
         prompts = {row["task_id"]: row["prompt"] for row in read_rows(options.prompts)}
         tasks = [{**task, "prompt": prompts[task["task_id"]]} for task in tasks]
-    for field in ("statement", "prompt", "examples"):
-        if field in tasks[0]:
-            measure(tasks, field)
+    measure(tasks, "prompt" if options.prompts else "statement")
 
 
 if __name__ == "__main__":

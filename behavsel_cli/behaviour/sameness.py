@@ -60,7 +60,7 @@ class Answers:
     All the columns must have one `same` and `unordered`.
     """
 
-    def __init__(self, *_: object) -> None:
+    def __init__(self) -> None:
         self._fresh = count()
         self._by_key: defaultdict[Hashable, int] = defaultdict(self._fresh.__next__)
         self._by_outcome: dict[Outcome, int] = {}

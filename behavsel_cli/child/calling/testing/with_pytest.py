@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from .run import Run
 
 _OPTIONS = "--assert=plain --capture=sys --tb=no --no-header --no-summary -q -c /dev/null"
-_UNWANTED_PLUGINS = "cacheprovider doctest faulthandler junitxml pastebin stepwise"
+_UNWANTED_PLUGINS = "cacheprovider faulthandler junitxml pastebin stepwise"
 
 
 class _Listener:
