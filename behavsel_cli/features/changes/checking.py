@@ -133,7 +133,8 @@ class Review:
         entries = list(dict.fromkeys(map(_recorded_as, parts)))
         for program in self._programs(parts[0].path) if parts else ():
             self._calls.record(program, entries)
-            if not self._calls.trouble:
+            changed = [_recorded_as(it) for it in parts if it.is_changed] or entries[:1]
+            if not self._calls.trouble or all(map(self._calls.found.get, changed)):
                 break
         self.notices += self._calls.notices()
 
