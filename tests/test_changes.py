@@ -235,3 +235,18 @@ def test_arguments_of_several_classes_are_each_varied(shop):
     git(shop.root, "commit", "-qm", "More")
     shop.edit("ages.py", "<", "<=")
     assert shop.verdicts() == {"ages:is_low": "differs"}
+
+
+def test_diff_of_versions_has_no_column_for_a_test_that_all_pass(shop):
+    words = ("--project", "shop", "--entry", "shop.prices:postage", "--tests", "shop/tests", "--extra", "0")
+    printed = shop.space.run("diff", "main", "shop", *words).stdout
+    assert "No difference found" in printed and "test_cart" not in printed
+
+
+def test_a_comparison_is_tried_on_pairs_of_the_objects_that_the_tests_made(shop):
+    equal = "    def __eq__(self, it):\n        return type(it) is Cart and self._limit == it._limit\n\n"
+    shop.edit("cart.py", "    def add", f"{equal}    def add")
+    shop.space.write("shop/tests/test_shop.py", f"{TESTS}    assert not cart == 1\n")
+    git(shop.root, "commit", "-qam", "More")
+    shop.edit("cart.py", "_limit ==", "_limit <")
+    assert shop.verdicts("--extra", "0") == {"cart:Cart.__eq__": "differs"}

@@ -22,6 +22,7 @@ from behavsel_cli.tasks.suites import SuiteFiles
 
 _MOST_CALLS = 500  # Of one function. The search starts from no more than a sample of these.
 _MOST_SHORTENED = 20  # Nearly any call shows a default.
+_MOST_PAIRED = 5  # Their pairs should not crowd out the tests' own calls.
 
 
 class Calls:
@@ -88,6 +89,12 @@ def leaving_defaults(cases: Sequence[Case], parameters: Sequence[Parameter]) -> 
                 del named[it.name]
                 shorter.append(replace(case, call=Arguments(kept, named)))
     return shorter
+
+
+def in_pairs(cases: Sequence[Case]) -> list[Case]:
+    """For a comparison: each of a few objects that it was called on, against each."""
+    objects = [case.call.args[0] for case in spread(cases, _MOST_PAIRED) if case.call.args]
+    return [Case(Arguments((one, other))) for one in objects for other in objects]
 
 
 def _copied_classes(value: Any) -> set[str]:

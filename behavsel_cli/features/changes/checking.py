@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from behavsel_cli.errors import NoInputsError, UsageError
-from behavsel_cli.features.changes.calls import Calls, leaving_defaults
+from behavsel_cli.features.changes.calls import Calls, in_pairs, leaving_defaults
 from behavsel_cli.features.changes.mixed import maker_by_classes
 from behavsel_cli.features.changes.options import ChangesOptions
 from behavsel_cli.features.changes.reach import CONSTRUCTORS, Part, Reach, reached
@@ -30,6 +30,7 @@ from behavsel_cli.tasks.projects.trees import Project
 from behavsel_cli.tasks.projects.versions import program_at
 from behavsel_cli.tasks.task import Observer, Task
 
+_COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
 _GENERATED_FOR_USERS = 100  # Of a function that has had its own, full search.
 
 
@@ -153,6 +154,8 @@ class Review:
         reference = Candidate(0, f"{self._base}:{part.path}", old)
         if part.old and part.new and part.old.signature != part.new.signature:
             cases = cases + leaving_defaults(cases, parameters_of(old, harness.entry or "") or [])
+        if part.own_name in _COMPARISONS:
+            cases = cases + in_pairs(cases)
         task = Task([Candidate(0, part.path, new)], cases, harness, reference)
         if options.extra is None and not in_full:
             options = replace(options, extra=_GENERATED_FOR_USERS)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from behavsel_cli.features.diff.records import Counterexample, Differences, Finding, Verdict
 from behavsel_cli.model.outcomes import Kind
 from behavsel_cli.model.programs import Candidate
-from behavsel_cli.model.values import counted
+from behavsel_cli.model.values import Record, counted
 from behavsel_cli.report.documents import Document, document
 from behavsel_cli.report.text import expectation_text, frame_lines, labels, outcome_text, safe, typed_lines
 
@@ -138,7 +138,8 @@ def finding_lines(finding: Finding, entry: str | None) -> Iterator[str]:
 
 def _says_something(probe: Counterexample) -> bool:
     """A test that all pass needs no column."""
-    return any(it.failure or it.value is not None for it in (probe.expected, probe.got))
+    values = [it.value.name if type(it.value) is Record else it.value for it in (probe.expected, probe.got)]
+    return probe.differs or bool(probe.expected.failure) or values not in ([None] * 2, ["passed"] * 2)
 
 
 def _does_not_apply(probe: Counterexample) -> bool:
