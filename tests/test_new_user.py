@@ -61,3 +61,8 @@ def test_samples_of_only_zeros_and_ones_do_not_favour_a_wrong_program(behavsel):
     samples = [{"stdin": "1 0\n", "expect": "Yes"}, {"stdin": "1 1\n", "expect": "Invalid"}]
     result = behavsel.select(programs, inputs=samples, extra=100)
     assert (result.selected, result.clusters[0].members) == ([1], [1, 2])
+
+
+def test_diff_needs_no_seed_where_the_reference_only_imports_the_entry(behavsel):
+    result = behavsel.diff("from math import isqrt", ["def isqrt(n): return round(n**0.5)"], entry="isqrt")
+    assert result.candidates[0].verdict == "differs"

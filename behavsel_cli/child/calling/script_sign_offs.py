@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _FAREWELL = r"(?i)\b(done|finished|completed?|saved|written|exported|successfully|(good)?bye)\b"
+_CLOSING = r"\b(thanks?|end of)\b|[=*-] end\b"
 _WORK_DONE = r"\b(processed|analy[sz]ed|scanned|checked|wrote)\b"
 _TROUBLE = r"\b(not found|not exist|no such|could not|cannot|unable|failed|missing)\b"
 _TIME_TAKEN = (
@@ -67,7 +68,7 @@ class SignOffs:
             return True
         if re.fullmatch(_TIME_TAKEN, text) and any(_called(node) in _CLOCKS for node in self._nodes):
             return True
-        return self.is_fixed(text, lines) and bool(re.search(_FAREWELL, text))
+        return self.is_fixed(text, lines) and bool(re.search(f"{_FAREWELL}|{_CLOSING}", text))
 
     def is_remark(self, text: str, lines: list[int]) -> bool:
         """Words that the data had no say in."""
@@ -105,7 +106,9 @@ def reports_failure(text: str, handled: BaseException | None) -> bool:
     """Scripts that catch an error and print it have failed, and don't agree on a result."""
     if handled is None:
         return bool(re.match(rf"(?i)\W*(error|fatal)\b.*{_TROUBLE}", text))
-    return bool(re.search(rf"(?i)error|exception|{_TROUBLE}", text)) or text.endswith(str(handled) or "\n")
+    return bool(re.search(rf"(?i)error|exception|please|went wrong|{_TROUBLE}", text)) or text.endswith(
+        str(handled) or "\n"
+    )
 
 
 def names_a_file(text: str, files: Iterable[str]) -> bool:

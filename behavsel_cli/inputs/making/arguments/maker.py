@@ -67,7 +67,9 @@ class ArgumentsMaker(Maker):
 
     @cached_property
     def _parameters(self) -> list[Parameter] | None:
-        return usual_parameters(spread(self._witnesses, _MOST_PARSED), self._entry)
+        """A reference that only imports the entry does not show them, but the candidates may."""
+        shown = usual_parameters(spread(self._witnesses, _MOST_PARSED), self._entry)
+        return usual_parameters(spread(self._programs, _MOST_PARSED), self._entry) if shown is None else shown
 
     def _learn(self, trusted: list[Case], others: list[Case]) -> None:
         shown = sum(not item.generated for item in trusted or others)
