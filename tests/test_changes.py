@@ -250,3 +250,11 @@ def test_a_comparison_is_tried_on_pairs_of_the_objects_that_the_tests_made(shop)
     git(shop.root, "commit", "-qam", "More")
     shop.edit("cart.py", "_limit ==", "_limit <")
     assert shop.verdicts("--extra", "0") == {"cart:Cart.__eq__": "differs"}
+
+
+def test_a_constant_that_only_a_constructor_uses_counts_for_its_class(shop):
+    shop.edit("cart.py", "self._items = []", "self._items = [FEE]")
+    shop.edit("cart.py", "class Cart", "FEE = 1\nclass Cart")
+    git(shop.root, "commit", "-qam", "More")
+    shop.edit("cart.py", "FEE = 1", "FEE = 2")
+    assert shop.verdicts() == {"cart:Cart": "differs"}

@@ -77,10 +77,13 @@ class Review:
         """From the changes to their users, as far as public functions that show no difference."""
         waiting = [(part, True) for part in self._reach.changed]
         seen = set(waiting)
+        classes = []  # Sequences are slow, so a class that only uses a change is left till last.
         while waiting:
             part, in_full = waiting.pop(next((at for at, it in enumerate(waiting) if it[1]), 0))
             subject = self._subject(part) if part.is_changed or not part.is_private else None
-            if subject:
+            if subject and part.own_name in CONSTRUCTORS and not part.is_changed:
+                classes += [subject] if in_full else []
+            elif subject:
                 rows[subject] = rows.get(subject) or self._compare(subject, in_full)
                 verdict = rows[subject].finding.verdict
                 if verdict is Verdict.NO_DIFFERENCE_FOUND and not part.is_private:
@@ -90,6 +93,9 @@ class Review:
             users = [(user, in_full) for user in part.users if (user, in_full) not in seen]
             waiting += users
             seen.update(users)
+        for kind in classes:
+            if kind not in rows and all(it.finding.verdict is not Verdict.DIFFERS for it in rows.values()):
+                rows[kind] = self._compare(kind, True)
 
     def _write_tests(self, path: Path, rows: dict[Part, Change]) -> None:
         tests = [HEADING]
