@@ -110,7 +110,7 @@ class Package:
         limited = ["prlimit", f"--cpu={int(budget) + 3}", *command]
         with subprocess.Popen(limited, cwd=self.root, env=environment, text=True, **options) as process:
             try:
-                output = process.communicate(timeout=9 * budget)[0]
+                output = process.communicate(timeout=1.5 * budget)[0]
             except subprocess.TimeoutExpired:
                 os.killpg(process.pid, signal.SIGKILL)
                 return "timed out", budget

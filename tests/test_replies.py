@@ -193,6 +193,14 @@ def test_a_completion_of_a_stub_or_of_prose():
     assert taken(Completion("Write f, which doubles x.", "Sure:" + fence(F))).source == F
 
 
+def test_a_slow_demo_is_waited_for_only_if_it_can_change_results(space):
+    pause = "import time\ntime.sleep(0.6)\n"
+    cached = "def f(x, seen=[]):\n    seen.append(x)\n    return seen[0]\nprint(f(7))\n"
+    found = space.json("cluster", space.candidates(F + pause, cached + pause, inputs="- 1"))
+    assert [bool(it["left_out"]) for it in found["candidates"]] == [True, False]
+    assert found["clusters"][1]["signature"] == ["7"]
+
+
 def test_a_function_votes_though_its_demo_fails(space):
     demos = [
         "print(f(int(input())))\n",
