@@ -14,7 +14,7 @@ EXAMPLE = "behavsel doctor"
     running=(options.Running,),
 )
 def command(*, reports: Values, running: Values) -> None:
-    """Try the sandbox, and say which isolation, packages and extras work."""
+    """Try the sandbox, and say what works here."""
     with session(running, reports) as behavsel:
         result = behavsel.doctor()
     report(result, reports)

@@ -34,7 +34,7 @@ def command(
     reports: Values,
     running: Values,
 ) -> None:
-    """Judge every sample by its task's hidden tests, and report pass@k.
+    """Judge samples by hidden tests, and report pass@k.
 
     After an interruption, the same command continues from --output.
     """
