@@ -83,7 +83,8 @@ class Runner:
             if key not in distinct:
                 job = jobs[id(cases)] = jobs.get(id(cases)) or self._job(cases, setup, wanted)
                 own, preloads = self._server_for(setup, setup.libraries, program.files)
-                brief = max(patience.brief or math.inf, _OWN_MARGIN * self.slowest(program))
+                needed = _OWN_MARGIN * self.slowest(program) if patience.stretches else 0
+                brief = max(patience.brief or math.inf, needed)
                 waits = patience.most_waits or math.inf
                 prover = self._prover(program, job, brief) if wanted != BRANCHES else Prover()
                 distinct[key] = Attempt(program, job, own, *preloads.of(program.source), brief, waits, prover)

@@ -41,8 +41,9 @@ class Setup:
 class Patience:
     """How long a run waits. A call that is not waited for in full is unknown, which is no answer."""
 
-    brief: float | None = None  # Seconds for a call, or more for a program that is known to need it.
+    brief: float | None = None  # Seconds for a call.
     most_waits: int | None = None  # After this many calls that ran out of time, the rest are NOT_RUN.
+    stretches: bool = True  # Whether `brief` grows for a program that needs it.
 
 
 FULL = Patience()

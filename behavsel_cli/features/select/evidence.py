@@ -21,7 +21,9 @@ from behavsel_cli.tasks.task import Task
 
 _FIRST_GLANCE = Patience(GLANCE, most_waits=2)  # One slow call may be chance. Two make a slow program.
 _SECOND_GLANCE = Patience(GLANCE, most_waits=8)
-_LAST_GLANCE = Patience(0.01, most_waits=16)  # For one that has timed out: most of its calls will hang too.
+# For one that has timed out. It gets one more run at its own pace; after that, most of its calls will hang too.
+_AT_ITS_PACE = Patience(0.01, most_waits=2)
+_LAST_GLANCE = Patience(0.01, most_waits=16, stretches=False)
 _UNTIL_A_TIMEOUT = Patience(most_waits=1)
 _FIRST_HELPING, _GROWTH = 4, 4  # Calls waited for at a time: the first few often show all that is needed.
 _SHARE_PER_TIMEOUT = 0.05  # A program may time out once for each such share of the candidates that it is.
@@ -37,6 +39,7 @@ class Evidence:
         self._clusters: list[Cluster] | None = None
         self._waits: Counter[int] = Counter()  # By row: how often it was given the full time.
         self._glanced: set[int] = set()  # The rows that have had a second glance.
+        self._paced: set[int] = set()  # Those that have had their run after timing out.
 
     @property
     def clusters(self) -> list[Cluster]:
@@ -107,9 +110,12 @@ class Evidence:
             given_up = len(waited_for.get(cluster, ())) < len(cluster.unknown)
             for place in {results.places[index] for index in cluster.members}:
                 untried = [at for at in gap if results.rows[place][at] is NOT_RUN]
-                if untried and (given_up or place not in self._glanced or len(untried) == len(gap)):
+                if untried and given_up:
+                    work[_LAST_GLANCE if place in self._paced else _AT_ITS_PACE][place] = untried
+                    self._paced.add(place)
+                elif untried and (place not in self._glanced or len(untried) == len(gap)):
                     self._glanced.add(place)
-                    work[_LAST_GLANCE if given_up else _SECOND_GLANCE][place] = untried
+                    work[_SECOND_GLANCE][place] = untried
                 else:
                     work[_UNTIL_A_TIMEOUT][place] = gap[: _FIRST_HELPING * _GROWTH ** self._waits[place]]
                     self._waits[place] += 1
