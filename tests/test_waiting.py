@@ -125,7 +125,8 @@ def test_a_slow_member_counts_towards_the_gate(space):
 
 
 def test_a_slow_loader_is_judged_like_any_other(space):
-    folder = space.candidates(f"{SPIN}spin(0.2)\ndef f(x): return x", "def f(x): return x", inputs="[1, 2]")
+    slow_loader = f"{SPIN}READY = spin(0.2) or True\ndef f(x): return READY and x"
+    folder = space.candidates(slow_loader, "def f(x): return x", inputs="[1, 2]")
     assert picks(space, folder) == ([0], 1)
 
 
