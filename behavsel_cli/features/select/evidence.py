@@ -21,7 +21,7 @@ from behavsel_cli.tasks.task import Task
 
 _FIRST_GLANCE = Patience(GLANCE, most_waits=2)  # One slow call may be chance. Two make a slow program.
 _SECOND_GLANCE = Patience(GLANCE, most_waits=8)
-# For one that has timed out. It gets one more run at its own pace; after that, most of its calls will hang too.
+# One that has timed out gets one more run at its own pace. After that, most of its calls will hang too.
 _AT_ITS_PACE = Patience(0.01, most_waits=2)
 _LAST_GLANCE = Patience(0.01, most_waits=16, stretches=False)
 _UNTIL_A_TIMEOUT = Patience(most_waits=1)
