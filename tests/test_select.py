@@ -164,6 +164,12 @@ def test_a_programs_own_raise_votes(space, errors):
     assert space.run("select", folder, "--extra", 100).stdout == "1\n"
 
 
+def test_a_call_without_its_arguments_is_no_seed(space):
+    mentions = "def f(x: int):\n    return x + 1\nif __name__ == '__main__':\n    f()\n"
+    folder = space.candidates(mentions, DOUBLE, "def f(x: int): return x + x")
+    assert space.json("select", folder, "--extra", 20)["selected"][0] == 1
+
+
 def test_refusing_a_single_item_draws_no_votes(space):
     gaps = "def f(xs):\n{}    return [b - a for a, b in zip(xs, xs[1:])]\n"
     strict = gaps.format("    if len(xs) == 1:\n        raise ValueError('too short')\n")

@@ -50,6 +50,9 @@ class ArgumentsMaker(Maker):
         trusted = [item for item in usable if not item.doubtful]
         written = map(generated_case, written_calls(self._programs, entry))
         found = [item for item in written if item.identity not in self._made]
+        if not usable:  # A comment's mere mention, as in "see median()", must not become the only seed.
+            required = sum(it.default is None for it in self._parameters or ())
+            found = [item for item in found if len(item.call.args) + len(item.call.kwargs) >= required]
         others = [item for item in usable if item.doubtful] + found
         if not trusted and not others and self._parameters is not None:
             found = trusted = first_seeds(self._parameters, self._rng, run)
