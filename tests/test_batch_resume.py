@@ -20,7 +20,8 @@ from behavsel_cli.features.many.journal import Journal
 from behavsel_cli.features.many.records import Status
 
 SLOW = "import time\ndef f(x):\n    time.sleep(0.1)\n    return x * 2\n"
-SLOW_TASKS = {f"t{number}": [SQUARE] * (number % 4) + [SLOW, TWICE] for number in range(10)}
+# The slow program leads, so it is always waited for, and load cannot change a line's count of calls.
+SLOW_TASKS = {f"t{number}": [SQUARE] * (number % 4) + [SLOW] * 4 + [TWICE] for number in range(10)}
 
 
 def wait_until(condition):
