@@ -83,6 +83,10 @@ def batch_command(folder, tasks, fields, *options):
 def picks(folder, tasks, fields, *options):
     """Each task's line from `batch`, and the seconds that it took."""
     seconds = cost(batch_command(folder, tasks, fields, *options), codes=(0,)).seconds
+    return read_picks(folder, tasks), seconds
+
+
+def read_picks(folder, tasks):
     lines = map(json.loads, (folder / "picks.jsonl").read_text().splitlines())
     by_task = {line["task_id"]: line for line in lines}
-    return [by_task[task["task_id"]] for task in tasks], seconds
+    return [by_task[task["task_id"]] for task in tasks]

@@ -9,12 +9,11 @@ when no programs share a child.
 """
 
 import argparse
-import json
 import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
-from measure import batch_command, cost, load_pool
+from measure import batch_command, cost, load_pool, read_picks
 
 from behavsel_cli import Behavsel
 from behavsel_cli.errors import NoInputsError
@@ -30,9 +29,8 @@ def race(tasks, options):
         ours, *words = batch_command(folder, tasks, [options.field], "--extra", 100, "--jobs", 2)
         for command in filter(None, (ours, options.against)):
             seconds.append(cost([command, *words], codes=(0,)).seconds)
-            lines = map(json.loads, (folder / "picks.jsonl").read_text().splitlines())
-            picks = {line["task_id"]: line["selected"][0] for line in lines}
-            right = sum(task["labels"][picks[task["task_id"]]] == "1" for task in tasks)
+            pairs = zip(tasks, read_picks(folder, tasks), strict=True)
+            right = sum(task["labels"][line["selected"][0]] == "1" for task, line in pairs)
             print(f"{command}: {seconds[-1]:.1f} s, right in {right} of {len(tasks)}", flush=True)
     if options.against:
         print(f"{seconds[1] / seconds[0]:.1f}x")

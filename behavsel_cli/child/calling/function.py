@@ -137,7 +137,7 @@ class FunctionCaller(Caller):
                 if result is None or details:
                     steps[0] = 2 * position + 3
                     text = self.with_effects(text, printed, position)
-                line = (text + "\n").encode("utf-8", "surrogatepass")  # `line_of`, less the cost of a call.
+                line = line_of(text)
                 del result
             except MemoryError as error:
                 write(self.failure(error))
