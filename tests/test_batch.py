@@ -237,3 +237,11 @@ def test_a_candidate_cannot_read_the_tasks_file(space):
 def test_a_tasks_name_cannot_drive_the_terminal(space):
     prepare(space, **{"\x1b[2J": ([DOUBLE], {"inputs": 1}), "b": [DOUBLE]})
     assert "\\x1b[2J (invalid)" in space.run(*BATCH).stderr
+
+
+def test_where_all_miss_most_examples_the_commonest_behaviour_is_picked(space):
+    examples = ["assert f(1) == 5", "assert f(2) == 7", "assert f(3) == 9"]
+    prepare(space, a=([SQUARE, f"{DOUBLE}input()\n", DOUBLE, TWICE], {"examples": examples}))
+    space.run(*BATCH, "--extra", 20)
+    line = json.loads((space.root / "picks.jsonl").read_text())
+    assert (line["status"], line["selected"], line["inputs"]) == ("no_survivor", [2], 3)

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from behavsel_cli.behaviour import consensus
-from behavsel_cli.features.select import evidence
+from behavsel_cli.features.select import waiting
 from behavsel_cli.features.select.options import SelectOptions
 from behavsel_cli.features.select.selecting import select
 from behavsel_cli.harnesses.base import Harness
@@ -60,6 +60,8 @@ def selection(task, options, full):
         settings=RunSettings(full_timeouts=full),
         twin_key=lambda program, *_, **__: program.source,
         isolation=lambda _: None,
+        timeout=lambda _: 2,
+        slow_calls=lambda _: 0,
     )
     task.harness.waited.clear()
     return select(task, options, runner, Observer(), whole_rows=False), len(task.harness.waited)
@@ -67,9 +69,8 @@ def selection(task, options, full):
 
 @pytest.mark.parametrize("rank", ["auto", "consensus", "size"])
 def test_the_picks_and_the_agreement_are_those_of_full_timeouts(rank, monkeypatch):
-    monkeypatch.setattr(
-        evidence, "_SHARE_PER_TIMEOUT", 0.001
-    )  # Here a timeout says nothing of the next call.
+    # Here a timeout says nothing of the next call.
+    monkeypatch.setattr(waiting, "_SHARE_PER_TIMEOUT", 0.001)
     monkeypatch.setattr(consensus, "_LARGE_POOL", 1)
     spared = 0
     for seed in range(400):

@@ -78,8 +78,9 @@ def test_an_answer_in_a_candidate_is_not_an_example(space):
 
 
 def test_a_hanging_candidate_does_not_starve_the_search(space):
-    hang = "import time\ndef f(x):\n    time.sleep(0 if x == 1 else 1)\n    return x\n"
-    assert space.json("cluster", space.candidates(hang, SAME, inputs="[1]"), "--extra", 20)["generated"] == 20
+    hang = "import time\ndef f(x):\n    time.sleep(0 if x == 1 else 5)\n    return x\n"
+    folder = space.candidates(hang, SAME, SAME, inputs="[1]")
+    assert space.json("cluster", folder, "--extra", 20, "--timeout", 0.1)["generated"] == 20
 
 
 def test_saved_inputs_tell_the_same_clusters_apart(space):
@@ -162,3 +163,11 @@ def test_consensus_takes_the_most_typical_member_of_a_cluster(space):
     assert space.run("select", folder, "--rank", "size").stdout == "0\n"
     done = space.run("select", folder, "--rank", "consensus")
     assert (done.stdout, "3 solution_3.py *" in done.stderr) == ("3\n", True)
+
+
+def test_a_docstring_says_what_a_list_holds(space):
+    source = (
+        'def f(lst):\n    """Takes a list of strings."""\n    return [it for it in lst if len(it) % 2 == 0]\n'
+    )
+    inputs = space.json("cluster", space.candidates(source), "--extra", 20)["inputs"]
+    assert sum("['" in text for text in inputs) > 15

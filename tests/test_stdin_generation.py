@@ -254,3 +254,30 @@ def test_diff_shrinks_many_cases_to_one(space):
     folder = space.candidates(source.format("set"), inputs='[{stdin: "2\\n3\\n4 7 9\\n2\\n5 8\\n"}]')
     [found] = space.json("diff", reference, folder, "--extra", 30, code=1)["candidates"]
     assert found["input"] in [repr(f"1\n2\n{twice} {twice}\n") for twice in range(1, 10)]
+
+
+@pytest.mark.parametrize(
+    ("samples", "wrong", "right"),
+    [
+        # A number that every sample repeats is still a number.
+        (["100 50 7", "100 50 9"], "p, q, d = row(); print(p - q + d)", "p, q, d = row(); print(q + d)"),
+        # A start value that only long lists of large numbers pass.
+        (
+            ["3\n1 2 3", "2\n999999999 5"],
+            "row(); print(min(10**10, sum(row())))",
+            "row(); print(sum(row()))",
+        ),
+        # The samples are sorted by chance, so the inputs that show it are dropped, but they settle the pick.
+        (
+            ["6\n1 3 4 8 9 12", "7\n2 5 6 7 10 11 20"],
+            "row(); print(row()[-1])",
+            "row(); print(max(row()))",
+        ),
+    ],
+)
+def test_a_fault_that_the_samples_hide_is_not_the_pick(space, samples, wrong, right):
+    sources = [ROW + wrong, ROW + right, f"{ROW}{right}; 0 or row", f"{ROW}{right}; 1 and row", ROW + wrong]
+    folder = space.candidates(
+        *sources[:4], sources[4] + "; row", inputs=json.dumps([{"stdin": it} for it in samples])
+    )
+    assert space.json("select", folder, "--extra", 100)["selected"][0] in (1, 2, 3)

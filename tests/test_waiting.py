@@ -87,6 +87,40 @@ def test_programs_that_are_slow_on_everything_keep_their_inputs(space, start, en
     assert (document["generated"], document["selected"]) == (6, [1])
 
 
+def test_an_input_that_is_heavy_for_a_large_minority_is_dropped_too(space):
+    naive = [f"def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2) + {k} - {k}" for k in range(3)]
+    wrong = [f"def fib(n): return {result}" for result in ("n", "+n", "1", "n * n")]
+    document = space.json("select", space.candidates(*wrong, *naive, inputs="[1, 5, 10]"), "--extra", 100)
+    assert document["selected"] == [4]
+    assert "error:Timeout" not in document["clusters"][0]["signature"]
+
+
+def test_a_hang_that_a_minority_shares_is_not_dropped_as_heavy(space):
+    hanging = [f"def f(x):\n    while x > 20:\n        x += {k}\n    return x\n" for k in (1, 2)]
+    folder = space.candidates(
+        *hanging, *(f"def f(x): return {it}" for it in ("x", "+x", "x * 1")), inputs="[9]"
+    )
+    assert picks(space, folder, "--extra", 100, "--timeout", 0.1) == ([2], 0.6)
+
+
+@pytest.mark.parametrize("fast", [0, 4])
+def test_slow_programs_get_few_generated_inputs_but_those_that_tell_others_apart(space, fast):
+    quick = [f"def f(x): return {it}" for it in ("x", "+x", "x * 1", "x - (x == 77)")][:fast]
+    folder = space.candidates(slow(0.06), slow(0.06, "+x"), *quick, inputs="[5]")
+    documents = [space.json("select", folder, "--extra", 100, *more) for more in ([], ["--full-timeouts"])]
+    assert documents[0]["inputs"] == documents[1]["inputs"]
+    assert 8 <= documents[0]["generated"] <= 10
+    assert documents[0]["clusters"][0]["members"] == ([0, 1, 2, 3, 4] if fast else [0, 1])
+
+
+def test_many_slow_programs_are_waited_for_though_each_is_a_small_share(space):
+    right = [slow("0.25 if x == 3 else 0", f"x + {k} - {k}") for k in range(8)]
+    wrong = [f"def f(x): return x if x != 3 else {-1 if k < 6 else 100 + k}" for k in range(24)]
+    folder = space.candidates(*wrong, *right, inputs="[1]")
+    guesses = space.write("guesses.txt", "assert f(3) == 0\n")
+    assert space.json("select", folder, "--guesses", guesses, "--timeout", 0.5)["selected"] == [24]
+
+
 def test_slow_programs_outvote_fast_ones(space):
     right = [slow("0.04 if x else 0", result) for result in ("x", "x + 0", "x * 1")]
     folder = space.candidates("def f(x): return -x", "def f(x): return 0 - x", *right, inputs="[0, 1, 2]")

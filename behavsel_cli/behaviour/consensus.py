@@ -14,9 +14,8 @@ _GUESS_BONUS = 0.5
 _HABIT_DISCOUNT = 0.6  # An answer that a program gives to most inputs says less about this one.
 _LARGE_POOL = 40  # In a smaller one that discount shrinks, or two wrong Trues would outvote three Falses.
 _CONSTANT_VOTE = 0.2
-_REFUSING_VOTE = 0.9  # In a near tie, the programs that have an answer are more often right.
 _GIVEN_WEIGHT = 3.0
-_STRANGE_WEIGHT = 0.5  # For each way in which a generated input departs from the seeds.
+_STRANGE_WEIGHT = 0.25  # For each way in which a generated input departs from the seeds.
 _REFUSAL = -2  # Programs that refuse an input agree on that, whichever exception each chose.
 
 Ballot = list[int]  # A cluster's answer to each input, or ALONE where it has none.
@@ -69,9 +68,7 @@ class Tally:
         answered = len(ballot) - habits.pop(ALONE, 0) + more_alike + more_unlike
         weight = size * (_CONSTANT_VOTE if len(habits) == 1 and not more_unlike else 1)
         return {
-            answer: weight
-            * (_REFUSING_VOTE if answer == _REFUSAL else 1)
-            * (1 - self._discount * (times + more_alike) / answered)
+            answer: weight * (1 - self._discount * (times + more_alike) / answered)
             for answer, times in habits.items()
         }
 

@@ -45,6 +45,12 @@ def contenders(clusters: Sequence[Cluster]) -> list[Cluster]:
     return [cluster for cluster in giving if len(cluster.missed) == fewest]
 
 
+def are_far_off(clusters: Sequence[Cluster], inputs: Sequence[Case]) -> bool:
+    """Whether each misses most of the examples. Then those may be wrong, and one more passed says little."""
+    examples = sum(bool(item.examples) for item in inputs)
+    return all(2 * len(it.missed) > examples for it in clusters if it.loads)
+
+
 def voters(clusters: Sequence[Cluster], flaws: Flaws) -> list[Cluster]:
     """An erratic cluster's answers are those of one run only."""
     rivals, erratic = contenders(clusters), flaws.erratic

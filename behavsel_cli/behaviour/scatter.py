@@ -1,7 +1,7 @@
 """Finds generated inputs that lie outside the task, by what they do to programs that otherwise agree."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from behavsel_cli.behaviour.grouping import group_equal
 from behavsel_cli.model.cases import Case
@@ -26,9 +26,31 @@ def outside_the_task(contenders: Sequence[Cluster], cases: Sequence[Case]) -> li
         for at in range(len(cases))
         if at not in strange and at not in choking and all(_knows(it, at) for it in contenders)
     ]
-    keys = ((place, tuple(it.answers[at] for at in plain)) for place, it in enumerate(contenders))
-    groups = [[contenders[place] for place in places] for places in group_equal(keys)]
+    groups = _alike(contenders, plain)
     return sorted(choking | {at for at in strange if any(_scatter(group, at) for group in groups)})
+
+
+def outvoted_outside(contenders: Sequence[Cluster], outside: Collection[int]) -> set[int]:
+    """Of the programs that differ only on those inputs, all but the ones that are outvoted least often.
+
+    The samples may not show all that the task allows, so this is a better guide than which comes first.
+    """
+    inside = [at for at in range(len(contenders[0].answers)) if at not in outside] if contenders else []
+    outvoted: set[int] = set()
+    for group in _alike(contenders, inside):
+        losses: Counter[Cluster] = Counter()
+        for at in outside:
+            votes = Counter(it.answers[at] for it in group if not it.outcomes[at].failure for _ in it.members)
+            most = max(votes.values(), default=0)
+            losses.update(it for it in group if most > 1 and _knows(it, at) and votes[it.answers[at]] < most)
+        fewest = min(losses[it] for it in group)
+        outvoted.update(index for it in group if losses[it] > fewest for index in it.members)
+    return outvoted
+
+
+def _alike(clusters: Sequence[Cluster], positions: Sequence[int]) -> list[list[Cluster]]:
+    keys = ((place, tuple(it.answers[at] for at in positions)) for place, it in enumerate(clusters))
+    return [[clusters[place] for place in places] for places in group_equal(keys)]
 
 
 def _knows(cluster: Cluster, position: int) -> bool:

@@ -75,6 +75,11 @@ class Case(Generic[CallT]):
         return self.origin is Origin.GUESSED
 
     @property
+    def optional(self) -> bool:
+        """Whether it may be dropped: the user neither gave it nor answered for it."""
+        return (self.generated or self.doubtful) and not self.examples
+
+    @property
     def raises(self) -> bool:
         """Whether an example says that the call must fail."""
         return any(example.relation is Relation.RAISES for example in self.examples)

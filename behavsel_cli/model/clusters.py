@@ -37,7 +37,7 @@ class Flaws:
     unstable: frozenset[int] = frozenset()  # They disagree with themselves under other seeds.
     order_dependent: frozenset[int] = frozenset()  # One call changes what the next gives.
     mended: frozenset[int] = frozenset()  # Lines had to be left out for them to load.
-    strained: frozenset[int] = frozenset()  # They fail or are far slower on the largest inputs.
+    strained: frozenset[int] = frozenset()  # They do worse than their peers on the largest or oddest inputs.
 
     @property
     def erratic(self) -> frozenset[int]:

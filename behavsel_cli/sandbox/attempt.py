@@ -17,7 +17,7 @@ from behavsel_cli.sandbox.decode import Outcomes
 from behavsel_cli.sandbox.large_results import SMALL, ProgramQuota, RunQuota
 from behavsel_cli.sandbox.memo import LARGEST_MEMO, digest
 from behavsel_cli.sandbox.proving import Prover, Stage
-from behavsel_cli.sandbox.setup import ENDLESS, NOT_RUN, Setup
+from behavsel_cli.sandbox.setup import ENDLESS, GLANCE, NOT_RUN, Setup
 
 _TOO_SLOW_TO_READ = Outcome(Kind.VALUE, Unreadable("reading it took too long"))
 _PRINTED_TOO_MUCH = Outcome(Kind.VALUE, Unreadable(f"it printed {protocol.LARGEST_OUTPUT >> 20} MiB or more"))
@@ -83,6 +83,7 @@ class Attempt:
     prover: Prover = field(default_factory=Prover)
     row: Row = field(default_factory=list)
     slowest: float = 0.0  # Seconds, of its loading and of the calls that it finished.
+    slow_calls: int = 0  # Of those, the ones that took longer than a glance.
     recalled: list[Reply] = field(default_factory=list)  # Of an identical run; used in place of children.
     replies: list[Reply] | None = None  # Kept only if the run is to be remembered.
     kills: int = 0
@@ -199,6 +200,8 @@ class Attempt:
             finished = self.row[max(step // 2 - 1, 0) :][:1]
             if finished and finished[0].kind not in (Kind.UNKNOWN, Kind.TIMEOUT, Kind.LOAD):
                 self.slowest = max(self.slowest, seconds)
+                if step > protocol.LOADING and seconds > GLANCE / 2:  # The watchdog sees a call's start late.
+                    self.slow_calls += 1
 
 
 def _load_failure(message: str, frames: tuple[Frame, ...] = ()) -> Outcome:

@@ -40,6 +40,7 @@ class Runner:
         self._server_for = cache(_server_for)
         self._watched: WeakKeyDictionary[Program, CodeType | None] = WeakKeyDictionary()
         self._slowest: WeakKeyDictionary[Program, float] = WeakKeyDictionary()
+        self._slow_calls: WeakKeyDictionary[Program, int] = WeakKeyDictionary()
         self._fingerprints: dict[bool, WeakKeyDictionary[Program, Hashable]] = {
             exact: WeakKeyDictionary() for exact in (False, True)
         }
@@ -62,6 +63,10 @@ class Runner:
     def slowest(self, program: Program) -> float:
         """Seconds, of the calls that it has finished. A few milliseconds or less show as 0."""
         return self._slowest.get(program, 0.0)
+
+    def slow_calls(self, program: Program) -> int:
+        """How many of the calls that it has finished took longer than a glance."""
+        return self._slow_calls.get(program, 0)
 
     def twin_key(self, program: Program, setup: Setup, exact: bool = False) -> Hashable:
         """Equal for programs that run as one. With `exact`, their errors have the same lines too."""
@@ -94,6 +99,8 @@ class Runner:
         for (program, _), attempt in zip(work, attempts, strict=True):
             if attempt.slowest > self.slowest(program):
                 self._slowest[program] = attempt.slowest
+            if attempt.slow_calls:
+                self._slow_calls[program] = self.slow_calls(program) + attempt.slow_calls
         return [program.renumbered(it.row) for (program, _), it in zip(work, attempts, strict=True)]
 
     def _prover(self, program: Program, job: Job, brief: float) -> Prover:

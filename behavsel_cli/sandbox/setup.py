@@ -48,5 +48,6 @@ class Patience:
 
 FULL = Patience()
 GLANCE = 0.03  # Seconds. Nearly every call that ends at all does so well within this.
+MOST_SLOW_CALLS = 8  # Longer than a glance, that a program is waited for on generated and guessed inputs.
 ENDLESS = Outcome.failed(Kind.TIMEOUT, "Timeout", "it is in a loop that never ends")
 NOT_RUN = Outcome.failed(Kind.UNKNOWN, "Unknown", "not run, since it could not change the result")

@@ -22,6 +22,12 @@ class Parameter:
     by_name: bool  # Whether it can be.
     function: Function
 
+    @property
+    def docstring(self) -> str:
+        """Its function's."""
+        node = self.function.node
+        return (isinstance(node, FunctionNode) and ast.get_docstring(node, clean=False)) or ""
+
     def default_value(self) -> Any:
         """None also where it is not a literal."""
         return next(_literals(self.default), None) if self.default else None

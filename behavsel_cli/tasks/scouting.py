@@ -11,18 +11,19 @@ from behavsel_cli.inputs.making.exploring import Trial, explore
 from behavsel_cli.inputs.making.maker import Maker, spread
 from behavsel_cli.inputs.making.order import bulk
 from behavsel_cli.model.cases import Case
-from behavsel_cli.model.outcomes import Kind, Outcome
+from behavsel_cli.model.outcomes import UNKNOWN, Kind, Outcome
 from behavsel_cli.model.programs import Program
 from behavsel_cli.model.sameness import Sameness
 from behavsel_cli.sandbox.runner import Runner
-from behavsel_cli.sandbox.setup import Patience
+from behavsel_cli.sandbox.setup import MOST_SLOW_CALLS, Patience
 from behavsel_cli.source.state import carries_state
 from behavsel_cli.tasks.task import Task
 
 _FEWEST_SCOUTS, _SCOUTING_CALLS = 3, 1000
 _HEAVY = (Kind.UNKNOWN, Kind.TIMEOUT, Kind.MEMORY)
 _SPARE_SHARE = 0.25  # Another input is easily made, so one is dropped if this share finds it heavy.
-_MOST_SHARE, _NEARLY_ALL = 0.5, 0.75
+_MOST_SHARE = 0.5
+_FEWEST_LIGHT = 10  # A program that finds fewer cases light is slow whatever the case.
 _REJECTING_SHARE = 0.6
 # Where lines cannot be counted, a call may take this long, or this many times the program's simplest.
 _LIGHT_SECONDS, _LIGHT_FACTOR = 0.05, 3
@@ -49,6 +50,8 @@ class Scouts:
         copies = Counter(runner.twin_key(program, self._harness) for program in chain(*groups))
         self._copies = {program: copies[key] for key, program in list(distinct.items())[:wanted]}
         self._slow = False  # Whether most of them run many lines on any input.
+        self._light: Counter[Program] = Counter()  # How many cases each has answered within the count.
+        self._kept_one = False
         # What need not be run again: the values of calls that each had a process to themselves.
         self.seen: dict[Program, dict[Case, Outcome]] = {program: {} for program in self._copies}
 
@@ -63,10 +66,26 @@ class Scouts:
         return [case for case in guessed if case not in heavy]
 
     def _trace(self, cases: Sequence[Case]) -> dict[Program, Trace]:
-        traces = self._harness.trace(self._runner, list(self._copies), cases)
-        for program, trace in zip(self._copies, traces, strict=True):
+        """A case that is heavy for each of the first few, who find many others light, is not tried again."""
+        scouts = list(self._copies)
+        traces = self._traces(scouts[:_FEWEST_SCOUTS], cases)
+        heavy: set[Case] = set()
+        if all(self._light[program] >= _FEWEST_LIGHT for program in traces):
+            columns = zip(cases, zip(*traces.values(), strict=True), strict=True)
+            heavy = {case for case, calls in columns if all(it.kind in _HEAVY for it, _ in calls)}
+        left = [case for case in cases if case not in heavy]
+        for program, trace in self._traces(scouts[_FEWEST_SCOUTS:], left).items():
+            calls = dict(zip(left, trace, strict=True))
+            traces[program] = [calls.get(case, (UNKNOWN, frozenset())) for case in cases]
+        return traces
+
+    def _traces(self, programs: list[Program], cases: Sequence[Case]) -> dict[Program, Trace]:
+        rows = self._harness.trace(self._runner, programs, cases) if programs and cases else None
+        traces = dict(zip(programs, rows or [[] for _ in programs], strict=True))
+        for program, trace in traces.items():
             self._note(program, cases, (outcome for outcome, _ in trace))
-        return dict(zip(self._copies, traces, strict=True))
+            self._light[program] += sum(outcome.kind is Kind.VALUE for outcome, _ in trace)
+        return traces
 
     def _note(self, program: Program, cases: Sequence[Case], outcomes: Iterable[Outcome]) -> None:
         if self._harness.prints_result:
@@ -91,27 +110,36 @@ class Scouts:
         self, cases: list[Case], traces: dict[Program, Trace], most: float, lenient: bool
     ) -> set[Case]:
         """The cases that are too heavy for over `most` of the scouts: by count, or else by the clock."""
-        over = {
-            program: {case for case, (it, _) in zip(cases, trace, strict=True) if it.kind in _HEAVY}
-            for program, trace in traces.items()
-        }
-        hanging = [program for program in over if len(over[program]) > _MOST_SHARE * len(cases)]
-        slow = [program for program in hanging if len(over[program]) > _NEARLY_ALL * len(cases)]
-        self._slow = self._share(slow, over) >= _MOST_SHARE
-        if self._share(hanging, over) < _MOST_SHARE:  # A few that hang on most cases say nothing of any.
-            over = {program: found for program, found in over.items() if program not in hanging}
 
-        def heavy_for(programs: Collection[Program]) -> set[Case]:
-            suspects = set().union(*(over[program] for program in programs))
+        def cases_by_scout(kinds: Collection[Kind]) -> dict[Program, set[Case]]:
+            pairs = {program: zip(cases, trace, strict=True) for program, trace in traces.items()}
+            return {it: {case for case, (call, _) in pairs[it] if call.kind in kinds} for it in pairs}
+
+        # A scout that raises does not show how heavy the case is for those that don't.
+        over, light = cases_by_scout(_HEAVY), cases_by_scout([Kind.VALUE])
+        working = [it for it in over if 2 * len(over[it] | light[it]) >= len(cases)] or list(over)
+        slow = [it for it in over if 2 * len(over[it]) > len(cases) and self._light[it] < _FEWEST_LIGHT]
+        self._slow = self._share(slow, working) >= _MOST_SHARE
+        heard = [it for it in over if self._slow or it not in slow]  # A few that always hang say nothing.
+
+        def heavy_for(programs: Collection[Program], share: float) -> set[Case]:
             return {
                 case
-                for case in suspects
-                if self._share((it for it in programs if case in over[it]), over) > most
+                for case in set().union(*(over[program] for program in programs))
+                if self._share(
+                    [it for it in programs if case in over[it]],
+                    [it for it in heard if case in over[it] or case in light[it]],
+                )
+                > share
             }
 
-        heavy = heavy_for(over)
-        excused = [it for it in over if heavy & over[it] and (lenient or self._slow or self._may_cache(it))]
-        doubtful = heavy - heavy_for([program for program in over if program not in excused])
+        heavy = heavy_for(heard, most)
+        # What is heavy for a minority may be where those hang, so the simplest such case stays.
+        if not self._kept_one and (for_some := heavy - heavy_for(heard, _MOST_SHARE)):
+            heavy.remove(min(for_some, key=bulk))
+            self._kept_one = True
+        excused = [it for it in heard if heavy & over[it] and (lenient or self._slow or self._may_cache(it))]
+        doubtful = heavy - heavy_for([program for program in heard if program not in excused], most)
         return (heavy - doubtful) | self._heavy_by_clock(sorted(doubtful, key=bulk), excused)
 
     def _may_cache(self, program: Program) -> bool:
@@ -137,6 +165,8 @@ class Scouts:
             if outcome.kind in _HEAVY:
                 return set()
             limit = max(limit, _LIGHT_FACTOR * self._runner.slowest(copy))
+            if limit > _LIGHT_SECONDS and not warming:
+                cases = spread(cases, MOST_SLOW_CALLS)
         limit = min(limit, self._runner.timeout(self._harness))
         finished: set[Case] = set()
         for _ in range(_MOST_CUTS):

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Any, ClassVar
 
 from behavsel_cli.behaviour.grouping import first_of_each, group_equal
+from behavsel_cli.behaviour.ranking import are_far_off
 from behavsel_cli.errors import NoInputsError
 from behavsel_cli.features.many.records import FinishedTask, Line, PendingTask, Plan, Status, TaskId
 from behavsel_cli.features.select.options import SelectOptions
@@ -96,8 +97,7 @@ class BatchPlan(Plan[SelectOptions]):
     def _pick(self, item: PendingTask, selection: Selection, notices: list[str]) -> Pick:
         selected, status = selection.selected, Status.OK
         if not selected:
-            closest = (cluster.members for cluster in selection.ranking.rejected)
-            selected, status = first_of_each(closest, self.options.budget), Status.NO_SURVIVOR
+            selected, status = _closest(selection)[: self.options.budget], Status.NO_SURVIVOR
             notices = ["No candidate passes the examples and gives a value; these are the closest.", *notices]
         passing = (cluster.members for cluster in selection.clusters if cluster.passes_examples)
         return Pick(
@@ -144,6 +144,14 @@ class BatchPlan(Plan[SelectOptions]):
             path=_path(item, candidates[selected[0]]) if selected else None,
             solution=candidates[selected[0]].program.source if selected else "",
         ).finished()
+
+
+def _closest(selection: Selection) -> list[int]:
+    """One of each cluster, where none passes."""
+    order = selection.ranking.rejected
+    if are_far_off(order, selection.inputs):
+        order = sorted(order, key=lambda it: (not it.gives_value, -it.size))
+    return [min(it.members, key=lambda index: (index in selection.flaws.mended, index)) for it in order]
 
 
 def _calls_by_kind(selection: Selection) -> dict[str, int]:

@@ -1,32 +1,28 @@
 """Runs a task's candidates, and keeps what they did. A call gets a glance, and its full time if asked."""
 
 import math
-from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from behavsel_cli.behaviour.bounds import Gaps
 from behavsel_cli.behaviour.clusters import find_clusters
 from behavsel_cli.behaviour.grouping import group_equal
 from behavsel_cli.behaviour.ranking import contenders
 from behavsel_cli.behaviour.results import Results
-from behavsel_cli.inputs.making.order import bulk
+from behavsel_cli.behaviour.separating import separating_inputs
+from behavsel_cli.features.select.waiting import Field, Waiting
 from behavsel_cli.model.cases import Case
 from behavsel_cli.model.clusters import Cluster
-from behavsel_cli.model.outcomes import Kind, Outcome, Row
+from behavsel_cli.model.outcomes import Kind, Outcome
 from behavsel_cli.model.programs import Program
 from behavsel_cli.model.sameness import Same
 from behavsel_cli.sandbox.runner import Runner
-from behavsel_cli.sandbox.setup import ENDLESS, FULL, GLANCE, NOT_RUN, Patience
+from behavsel_cli.sandbox.setup import FULL, GLANCE, NOT_RUN, Patience
 from behavsel_cli.tasks.task import Task
 
-_FIRST_GLANCE = Patience(GLANCE, most_waits=2)  # One slow call may be chance. Two make a slow program.
-_SECOND_GLANCE = Patience(GLANCE, most_waits=8)
-# One that has timed out gets one more run at its own pace. After that, most of its calls will hang too.
-_AT_ITS_PACE = Patience(0.01, most_waits=2)
-_LAST_GLANCE = Patience(0.01, most_waits=16, stretches=False)
+# One slow call may be chance. Two make a slow program.
+_FIRST_GLANCE = Patience(GLANCE, most_waits=2, stretches=False)
 _UNTIL_A_TIMEOUT = Patience(most_waits=1)
-_FIRST_HELPING, _GROWTH = 4, 4  # Calls waited for at a time: the first few often show all that is needed.
-_SHARE_PER_TIMEOUT = 0.05  # A program may time out once for each such share of the candidates that it is.
 
 
 class Evidence:
@@ -36,10 +32,9 @@ class Evidence:
         self.programs = {candidate.index: candidate.program for candidate in task.candidates}
         keys = ((index, runner.twin_key(it, task.harness)) for index, it in self.programs.items())
         self.results = Results(sorted(group_equal(keys)))
+        self.strained: frozenset[int] = frozenset()  # By inputs that have been dropped since.
         self._clusters: list[Cluster] | None = None
-        self._waits: Counter[int] = Counter()  # By row: how often it was given the full time.
-        self._glanced: set[int] = set()  # The rows that have had a second glance.
-        self._paced: set[int] = set()  # Those that have had their run after timing out.
+        self._waiting = Waiting(self.results, runner.timeout(task.harness))
 
     @property
     def clusters(self) -> list[Cluster]:
@@ -82,45 +77,32 @@ class Evidence:
         self._fill(gaps, patience)
 
     def gaps(self, most_timeouts: float | None = None) -> dict[Cluster, list[int]]:
-        """Each cluster's unknown calls. Once it has timed out so often, only those that had no glance."""
-        gaps, cases = {}, self.results.cases
-        for cluster in (it for it in self.clusters if it.unknown):
-            allowed = most_timeouts or cluster.size / len(self.programs) / _SHARE_PER_TIMEOUT
-            given_up = _timeouts(cluster.outcomes) >= allowed
-            gap = [
-                at
-                for at in cluster.unknown
-                if not given_up
-                or cluster.outcomes[at] is NOT_RUN
-                or (cases[at].examples and not cluster.missed)
-            ]
-            if gap:
-                gaps[cluster] = gap
-        return gaps
+        """Each cluster's unknown calls, of those that it may still be waited for on."""
+        unfinished = [cluster for cluster in self.clusters if cluster.unknown]
+        field = self._field()
+        return {it: gap for it in unfinished if (gap := self._waiting.gap(it, field, most_timeouts))}
 
-    def advance(self, gaps: Mapping[Cluster, Sequence[int]], most_timeouts: float | None = None) -> None:
-        """One step towards filling the gaps: a second glance, or a few calls with their full time."""
-        cases, results = self.results.cases, self.results
-        waited_for = self.gaps(most_timeouts)
-        work: defaultdict[Patience, dict[int, Sequence[int]]] = defaultdict(dict)
-        for cluster, gap in gaps.items():
-            # The simplest first: a program that hangs on those will hardly finish the others.
-            gap = sorted(gap, key=lambda at: (not cases[at].examples, *bulk(cases[at])))
-            gap = [at for at in gap if cases[at].examples] or gap
-            given_up = len(waited_for.get(cluster, ())) < len(cluster.unknown)
-            for place in {results.places[index] for index in cluster.members}:
-                untried = [at for at in gap if results.rows[place][at] is NOT_RUN]
-                if untried and given_up:
-                    work[_LAST_GLANCE if place in self._paced else _AT_ITS_PACE][place] = untried
-                    self._paced.add(place)
-                elif untried and (place not in self._glanced or len(untried) == len(gap)):
-                    self._glanced.add(place)
-                    work[_SECOND_GLANCE][place] = untried
-                else:
-                    work[_UNTIL_A_TIMEOUT][place] = gap[: _FIRST_HELPING * _GROWTH ** self._waits[place]]
-                    self._waits[place] += 1
-        for patience, positions in work.items():
+    def advance(self, gaps: Gaps, most_timeouts: float | None = None) -> None:
+        """One step towards closing the gaps: some calls are run, or inputs that cost too much are dropped."""
+        field, results, runner = self._field(), self.results, self._runner
+        if heavy := self._waiting.too_heavy(gaps, field):
+            known = [cluster for cluster in self.hopefuls() if not cluster.unknown]
+            if spare := heavy.difference(separating_inputs(known, results.cases)):
+                results.drop(spare)
+                self.changed()
+                return
+        for patience, positions in self._waiting.next_runs(gaps, field, most_timeouts).items():
+            programs = {place: self.programs[results.twins[place][0]] for place in positions}
+            before = {place: runner.slow_calls(program) for place, program in programs.items()}
             self._fill(positions, patience)
+            for place, program in programs.items():
+                slow_calls = runner.slow_calls(program) - before[place]
+                self._waiting.note(patience, place, positions[place], slow_calls)
+
+    def _field(self) -> Field:
+        running = self.hopefuls() or self.clusters
+        unfinished = sum(cluster.size for cluster in running if cluster.unknown)
+        return Field(len(self.programs), sum(cluster.size for cluster in running), unfinished)
 
     def fill_all(self) -> None:
         gaps = {
@@ -163,8 +145,3 @@ class Evidence:
             for position, outcome in zip(failed, new, strict=True):
                 if outcome.text() == row[position].text():
                     row[position] = replace(row[position], failure=outcome.failure)
-
-
-def _timeouts(row: Row) -> int:
-    """Those that were waited for."""
-    return sum(outcome.kind is Kind.TIMEOUT and outcome is not ENDLESS for outcome in row)

@@ -1,7 +1,7 @@
 """Brings a task's cases in by stages, each for the programs that are still in the running."""
 
-from behavsel_cli.behaviour.ranking import contenders
-from behavsel_cli.behaviour.scatter import outside_the_task
+from behavsel_cli.behaviour.ranking import are_far_off, contenders
+from behavsel_cli.behaviour.scatter import outside_the_task, outvoted_outside
 from behavsel_cli.behaviour.statements import set_aside
 from behavsel_cli.errors import NoInputsError
 from behavsel_cli.features.select.evidence import Evidence
@@ -60,12 +60,14 @@ def _add_guesses(task: Task, evidence: Evidence, runner: Runner) -> list[str]:
 
 
 def _is_decided(options: SelectOptions, evidence: Evidence) -> bool:
-    """Whether the examples have left one program, and only the picks are wanted."""
-    if not options.brief or options.min_agreement or options.ask or len(evidence.clusters) < 2:
-        return False
-    left = [index for cluster in evidence.hopefuls() for index in cluster.members]
+    """Whether the examples have left one program or none near, and only the picks are wanted."""
     results = evidence.results
-    return len({results.places[index] for index in left}) == 1 and any(it.examples for it in results.cases)
+    if not options.brief or options.min_agreement or not any(it.examples for it in results.cases):
+        return False
+    settle_examples(evidence)
+    left = {results.places[index] for cluster in evidence.hopefuls() for index in cluster.members}
+    has_one = len(left) == 1 and not options.ask
+    return len(evidence.clusters) > 1 and (has_one or are_far_off(evidence.clusters, results.cases))
 
 
 def _add_generated(task: Task, count: int, evidence: Evidence, runner: Runner) -> list[Case]:
@@ -78,7 +80,10 @@ def _add_generated(task: Task, count: int, evidence: Evidence, runner: Runner) -
     evidence.add(scouts.generate(maker, count), scouts.seen)
     if task.harness.strict_format and not task.own_maker:
         settle_most(evidence)
-        evidence.results.drop(outside_the_task(contenders(evidence.clusters), evidence.results.cases))
+        rivals = contenders(evidence.clusters)
+        outside = outside_the_task(rivals, evidence.results.cases)
+        evidence.strained = frozenset(outvoted_outside(rivals, outside))
+        evidence.results.drop(outside)
         evidence.changed()
     return maker.largest(LARGE_INPUTS)
 

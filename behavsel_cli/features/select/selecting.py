@@ -24,17 +24,19 @@ def select(
     evidence = Evidence(task, runner, details=not options.brief)
     results = evidence.results
     large = gather(task, options, evidence, runner, observer)
-    flaws = Flaws(mended=frozenset(it.index for it in task.candidates if it.left_out))
+    mended = frozenset(it.index for it in task.candidates if it.left_out)
+    flaws = Flaws(mended=mended, strained=evidence.strained)
     oracle = _reference_oracle(task, runner) if task.reference else options.oracle
     if oracle and options.ask:
         _ask(oracle, options, evidence, observer)
     steadiness = Steadiness(task, evidence, runner, options.repeat)
     ranking, flaws = _settled(evidence, options, steadiness, flaws)
     # These come last, so that all before them is the same in every command and mode.
-    if runner.settings.full_timeouts or (whole_rows and not options.brief):
-        if runner.settings.full_timeouts:
-            evidence.fill_all()
+    if whole_rows and not options.brief:
         settle_rows(evidence)
+        ranking, flaws = _settled(evidence, options, steadiness, flaws)
+    if runner.settings.full_timeouts:
+        evidence.fill_all()
         ranking, flaws = _settled(evidence, options, steadiness, flaws)
     if not options.brief:
         evidence.tell_twins_apart()

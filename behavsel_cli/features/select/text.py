@@ -42,7 +42,7 @@ def verdict_lines(selection: Selection, picking: bool) -> Iterator[str]:
     if stateful := sorted(selection.flaws.order_dependent):
         yield f"Gave other answers when called in another order: {named(stateful)}."
     if picking and (strained := sorted(selection.flaws.strained)):
-        yield f"Agree, but fail or are far slower on the largest inputs: {named(strained)}."
+        yield f"Agree, but do worse on the largest or oddest inputs: {named(strained)}."
     if picking and selection.selected:
         yield f"First pick: {named(selection.selected[:1])}, because {ranking.reason}."
         yield from _thin_evidence(selection)

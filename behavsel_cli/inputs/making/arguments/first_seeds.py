@@ -26,6 +26,13 @@ _TYPES: list[tuple[str, tuple[Any, Any]]] = [
     (r"pairs|intervals|edges|points", ([(1, 3), (2, 5), (7, 8)], [(4, 6), (0, 2)])),
     (r"d\d?|dict\w*|mapping|counts", ({"a": 2, "b": 1}, {"x": 3, "y": 3, "z": 0})),
 ]
+# What a docstring may say it takes, and a name that suggests the same type.
+_DESCRIBED = {
+    r"(list|array) of (\w+ )?(string|word)s": "words",
+    r"(list|array) of (\w+ )?(tuple|pair)s": "pairs",
+    r"(list|array) of (\w+ )?lists|\bmatrix|\bgrid": "grid",
+    r"\bdictionary": "dict",
+}
 _LIKE_DEFAULT = {bool: (False, True), int: (1, 2, 5, 12), float: (0.5, 2.0), str: ("_", "ab", " ")}
 _MOST_TRIALS = 150  # Combinations of types, each run on twenty programs.
 _MOST_UNTYPED = 6  # Parameters. Their combinations are all listed, and there are seven types.
@@ -86,7 +93,9 @@ def type_choices(parameter: Parameter, rng: Random) -> list[Choice]:
     if items:
         as_list = Choice(True, [rng.choices(items, k=size) for size in (3, 5)])
         return [Choice(True, [*texts, *_TEXTS]), as_list] if max(map(len, items)) == 1 else [as_list]
-    return [Choice(bool(re.fullmatch(names, parameter.name.lower())), values) for names, values in _TYPES]
+    hints = [name for phrase, name in _DESCRIBED.items() if re.search(phrase, parameter.docstring.lower())]
+    hints.append(parameter.name.lower())
+    return [Choice(any(re.fullmatch(names, it) for it in hints), values) for names, values in _TYPES]
 
 
 def likely_values(parameter: Parameter, rng: Random) -> list[Any]:

@@ -14,6 +14,7 @@ _LARGEST_SIZES = (3, 4, 5, 5, 6, 8, 8, 12, 20)
 _REACHES = (2, 4, 9, 9, 30, 100, 1000, None)
 _FROM_FLOOR = 0.5  # Share of inputs whose numbers may be lower than any that the samples show.
 _SIZES_FROM_FLOOR = 0.15
+_AT_THE_TOP = 0.05  # Share of inputs that are long and have large numbers throughout, as sums overflow on.
 _MOST_CASES = 3
 _AT_AN_END, _REMEMBERED = 0.1, 0.2  # Shares of numbers: at an end of their range, or beside a known one.
 _ROW_TRIES = 60  # The last item of a permutation of 20 is found once in 20 tries.
@@ -45,6 +46,9 @@ class Drawing:
         self.largest, self.reach = rng.choice(_LARGEST_SIZES), rng.choice(_REACHES)
         self._from_floor = rng.random() < _FROM_FLOOR
         self.sizes_from_floor = rng.random() < _SIZES_FROM_FLOOR
+        self._at_the_top = constants is not _NO_CONSTANTS and rng.random() < _AT_THE_TOP
+        if self._at_the_top:
+            self.largest = max(_LARGEST_SIZES)
         self._alphabets = {slot: words.alphabet(rng) for slot, words in habits.words.items()}
         self._room = _MOST_TOKENS
         self._drawn: list[int] = []
@@ -166,6 +170,8 @@ class Drawing:
         largest = _MOST_CASES if slot in self._habits.case_counts else self.largest
         if not self.sizes_from_floor and slot not in self._habits.case_counts:
             low = max(low, min(self._habits.numbers[slot].lowest, high, largest + 1))
+        if self._at_the_top:
+            return max(low, min(high, largest))
         if low == 0 < high and self._rng.random() > _AT_AN_END:
             low = 1
         return self._rng.randint(low, max(low, min(high, largest), min(high, low + 2)))
@@ -176,6 +182,8 @@ class Drawing:
             return min(high, max(low, rng.choice(numbers.seen)))
         if numbers.ceiling is None:
             return rng.randint(low, high)
+        if self._at_the_top:
+            return rng.randint(high - (high - low) // 4, high)
         if (
             not self._from_floor
             and slot not in self._ignored

@@ -17,7 +17,7 @@ _AS_SEEN, _NEARLY_AS_SEEN = 0.12, 0.12  # Shares of words. A task's special word
 
 def are_codes(seen: list[int], per_value: int = _SEEN_PER_VALUE) -> bool:
     span = max(seen) - min(seen) + 1
-    return span <= _MOST_KEYWORDS and len(seen) >= per_value * span
+    return span <= _MOST_KEYWORDS and max(seen) <= _ALWAYS_PLAIN and len(seen) >= per_value * span
 
 
 class Numbers:
