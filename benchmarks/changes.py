@@ -3,7 +3,7 @@
     python benchmarks/changes.py WORK isodate semver parse --peers VENV
 
 VENV has selfsame, crosshair-tool and pytest. Results are kept in WORK, so a run that is cut short goes on
-where it stopped. A tool exposes a mutant if it reports a difference within --budget seconds of CPU.
+where it stopped. behavsel and selfsame run to their own end, and CrossHair for --budget seconds of CPU.
 The packages' tests and the peers run outside any sandbox, so name only packages that you trust.
 """
 
@@ -102,7 +102,7 @@ class Package:
         lines[line - 1] = lines[line - 1][:column] + new + lines[line - 1][column + len(old) :]
         return {self.root / file: "\n".join(lines)}
 
-    def run(self, command, budget):
+    def run(self, command, budget=60):
         """The output, and the seconds of CPU."""
         before = sum(os.times()[2:4])
         environment = os.environ | {"PYTHONPATH": str(self.top)}
@@ -163,10 +163,10 @@ def affected(text, line):
     return [name for name, it in functions.items() if names & set(re.findall(r"\w+", ast.unparse(it)))], False
 
 
-def diff_base(package, texts, budget):
+def diff_base(package, texts):
     command = [sys.executable, "-m", "behavsel_cli", "diff", "--base", "HEAD", "--tests", "tests", "--json"]
     with package.holding(texts):
-        output, seconds = package.run(command, budget)
+        output, seconds = package.run(command)
     documents = [json.loads(line) for line in output.splitlines() if line.startswith("{")]
     rows = documents[0]["candidates"] if documents else [{"verdict": "error", "note": output[-500:]}]
     fields = ("entry", "verdict", "input", "expected", "got", "note", "unusual")
@@ -175,7 +175,7 @@ def diff_base(package, texts, budget):
 
 
 def behavsel(package, mutation, options):
-    return diff_base(package, package.mutated(mutation), options.budget)
+    return diff_base(package, package.mutated(mutation))
 
 
 def selfsame(package, mutation, options):
@@ -183,7 +183,7 @@ def selfsame(package, mutation, options):
     program, capture = options.peers / "bin/selfsame", package.work / f"{package.name}.capture"
     tests = [options.peers / "bin/python", "-m", "pytest", *PYTEST]
     command = [program, "capture", "--modules", package.name, "--out", capture, "--", *tests]
-    Journal(capture.with_suffix(".captured")).once("capture", package.run, command, 60)  # Not charged.
+    Journal(capture.with_suffix(".captured")).once("capture", package.run, command)  # Not charged.
     path = package.root / mutation[0]
     keys = {f"{package.module(path)}::{name}" for name in affected(path.read_text(), mutation[1])[0]}
     captured = pickle.loads(capture.read_bytes())
@@ -191,7 +191,7 @@ def selfsame(package, mutation, options):
     capture.with_suffix(".part").write_bytes(pickle.dumps(captured))
     with package.holding(package.mutated(mutation)):
         command = [program, "fuzz", package.root, "HEAD", "WORKTREE", capture.with_suffix(".part")]
-        output, seconds = package.run(command, options.budget)
+        output, seconds = package.run(command)
     return bool(re.search(r"_div=[1-9]", output)), seconds, output[-1200:]
 
 
@@ -294,14 +294,14 @@ def main():
         for tool in options.tools:
             journal = Journal(options.work / f"{name}.{tool}.jsonl")
             rows = [journal.once(repr(it), TOOLS[tool], package, it, options) for it in mutants]
-            exposed = sum(found and seconds <= options.budget for found, seconds, _ in rows)
+            exposed = sum(found for found, _, _ in rows)
             mean = statistics.mean(seconds for _, seconds, _ in rows)
             print(
                 f"{package.root.name}: {tool} exposes {exposed} of {len(rows)}, {mean:.1f} s each", flush=True
             )
         journal = Journal(options.work / f"{name}.refactors.jsonl")
         for label, texts in refactors(package, options.refactors):
-            _, seconds, said = journal.once(label, diff_base, package, texts, 3 * options.budget)
+            _, seconds, said = journal.once(label, diff_base, package, texts)
             verdicts = dict(Counter(it["verdict"] for it in said))
             print(f"{package.root.name}: {label}: {verdicts}, {seconds:.1f} s")
 

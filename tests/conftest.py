@@ -9,6 +9,8 @@ from textwrap import dedent
 
 import pytest
 
+from behavsel_cli import Behavsel
+
 COMMAND = Path(sys.executable).with_name("behavsel")
 SAMPLES = Path(__file__).parent.parent / "sample_candidates"
 
@@ -61,3 +63,10 @@ class Workspace:
 @pytest.fixture
 def space(tmp_path):
     return Workspace(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def behavsel(request):
+    """With the `SETTINGS` of the test's module, if it has any."""
+    with Behavsel(**getattr(request.module, "SETTINGS", {})) as shared:
+        yield shared

@@ -23,10 +23,7 @@ ALONE = ("batch", "samples", "--output", "picks.jsonl")
 RELEASED = b'{"task_id": "a", "selected": [0], "status": "ok", "agreement": 1.0, "clusters": [[0, 1]], "message": "", "programs": 2, "inputs": 2, "outcomes": {"value": 4}, "isolation": "landlock", "digest": "4b68d335fa9869edc8b4c5733603ac1b", "path": null, "solution": "def f(x):\\n    return x * 2\\n"}\n'
 
 
-@pytest.fixture(scope="module")
-def behavsel():
-    with Behavsel(jobs=1) as opened:
-        yield opened
+SETTINGS = {"jobs": 1}
 
 
 @pytest.mark.parametrize(

@@ -20,10 +20,7 @@ GIVEN = {"inputs": [(2, 3)], "examples": ["assert f(2, 2) == 4"]}
 SKETCH = SAMPLES / "sketch"
 
 
-@pytest.fixture(scope="module")
-def behavsel():
-    with Behavsel(timeout=2) as shared:
-        yield shared
+SETTINGS = {"timeout": 2}
 
 
 def children():

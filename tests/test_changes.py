@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import pytest
 from test_projects import git
@@ -258,3 +259,35 @@ def test_a_constant_that_only_a_constructor_uses_counts_for_its_class(shop):
     git(shop.root, "commit", "-qam", "More")
     shop.edit("cart.py", "FEE = 1", "FEE = 2")
     assert shop.verdicts() == {"cart:Cart": "differs"}
+
+
+def test_an_edited_entry_of_a_table_is_tried_where_a_test_uses_its_neighbour(shop):
+    months = "January February March April May June July August September October November December".split()  # noqa: SIM905
+    table = "".join(f"    {name!r}: {at},\n" for at, name in enumerate(months, 1))
+    function = "def month(text):\n    day, name, year = text.split('/')\n    return MONTHS.get(name, 0)\n"
+    shop.space.write("shop/src/shop/dates.py", f"MONTHS = {{\n{table}}}\n{function}")
+    shop.space.write(
+        "shop/tests/test_dates.py", "from shop.dates import month\ndef test(): month('21/May/2011')"
+    )
+    git(shop.root, "add", ".")
+    git(shop.root, "commit", "-qm", "Dates")
+    shop.edit("dates.py", "'October': 10", "'October': 11")
+    assert "October" in shop.rows()["dates:month"]["input"]
+
+
+def test_the_page_and_junit_name_each_function(shop):
+    shop.edit("prices.py", "weight < 20", "weight <= 20")
+    assert shop.run("--html", "page.html", "--junit", "out.xml").returncode == 1
+    assert "postage(20)" in (shop.space.root / "page.html").read_text()
+    [case] = ElementTree.parse(shop.space.root / "out.xml").iterfind(".//testcase[failure]")
+    assert "postage" in case.get("name")
+
+
+def test_a_private_decorator_is_judged_through_the_functions_that_it_wraps(shop):
+    decorator = (
+        "def _kept(f):\n    def wrapper(*args):\n        return f(*args)\n    return wrapper\n\n@_kept\n"
+    )
+    shop.edit("prices.py", "def postage", f"{decorator}def postage")
+    git(shop.root, "commit", "-qam", "Wrap")
+    shop.edit("prices.py", "return f(*args)", "result = f(*args)\n        return result")
+    assert shop.verdicts() == {"prices:postage": "no_difference_found"}

@@ -2,8 +2,6 @@
 
 import pytest
 
-from behavsel_cli import Behavsel
-
 ORDERED = """
 from collections import OrderedDict
 class Cache:
@@ -54,12 +52,6 @@ class Stack:
     def __len__(self):
         return len(self._items)
 """
-
-
-@pytest.fixture(scope="module")
-def behavsel():
-    with Behavsel() as shared:
-        yield shared
 
 
 def test_two_caches_need_no_driver_and_no_inputs(space):

@@ -5,7 +5,6 @@ from textwrap import dedent
 import pytest
 from test_diff import diff, found
 
-from behavsel_cli import Behavsel
 from behavsel_cli.features.diff.coverage import lines_run
 from behavsel_cli.harnesses.function import FunctionHarness
 from behavsel_cli.model.calls import Arguments
@@ -17,10 +16,7 @@ ITERATIVE_FIB = "def f(n):\n    a, b = 0, 1\n    for _ in range(n):\n        a, 
 WITHDRAW = "def f(have, take):\n    if take > have:\n        raise ValueError('no')\n    return have - take\n"
 
 
-@pytest.fixture(scope="module")
-def behavsel():
-    with Behavsel(timeout=0.4) as instance:
-        yield instance
+SETTINGS = {"timeout": 0.4}
 
 
 def rows(behavsel, reference, *sources, **options):

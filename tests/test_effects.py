@@ -2,8 +2,6 @@
 
 import pytest
 
-from behavsel_cli import Behavsel
-
 SAVE = "def f(x: int):\n    with open('out.txt', 'a') as file:\n        file.write(str(x))\n"
 NESTED = """
 from pathlib import Path
@@ -11,12 +9,6 @@ def f(x: int):
     Path('report').mkdir(exist_ok=True)
     Path('report/total.csv').write_text(f'total,{x}')
 """
-
-
-@pytest.fixture(scope="module")
-def behavsel():
-    with Behavsel() as instance:
-        yield instance
 
 
 @pytest.mark.parametrize(
@@ -39,3 +31,27 @@ def test_diff_compares_the_files_that_it_writes(behavsel, reference, old, new, d
 def test_programs_that_write_other_text_do_not_agree(behavsel):
     sources = [SAVE.replace("str(x)", "'?'"), SAVE, SAVE.replace("str(x)", "repr(x)")]
     assert behavsel.select(sources, extra=10).solution == SAVE
+
+
+@pytest.mark.parametrize(
+    ("body", "verdict"),
+    [
+        ("open(path, 'w').write(str(n + 1))", "differs"),
+        ("pass", "differs"),
+        ("open(path, 'w').write(f'{n}'); open('run.log', 'w').write('saved')", "no_difference_found"),
+    ],
+)
+def test_beside_a_result_only_a_file_that_an_argument_names_counts(behavsel, body, verdict):
+    reference, other = (
+        f"def save(n, path):\n    {it}\n    return n\n" for it in ("open(path, 'w').write(str(n))", body)
+    )
+    [row] = behavsel.diff(reference, [other], inputs=[(1, "out.txt"), (2, "out.txt")], extra=0).to_dict()[
+        "candidates"
+    ]
+    assert row["verdict"] == verdict
+
+
+def test_an_argument_that_holds_a_callback_is_compared_by_the_rest(behavsel):
+    source = "def f(table, n):\n    table['get'], table['n'] = lambda: n, {}\n    return n\n"
+    result = behavsel.diff(source.format("n"), [source.format("+n"), source.format("-n")], inputs=[({}, 1)])
+    assert [row["verdict"] for row in result.to_dict()["candidates"]] == ["no_difference_found", "differs"]

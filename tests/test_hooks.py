@@ -4,7 +4,6 @@ import ast
 
 import pytest
 
-from behavsel_cli import Behavsel
 from behavsel_cli.errors import UsageError
 
 READ = "n = int(input())\na = list(map(int, input().split()))\n"
@@ -35,10 +34,7 @@ DIVISORS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def behavsel():
-    with Behavsel(jobs=1, timeout=0.5) as shared:
-        yield shared
+SETTINGS = {"jobs": 1, "timeout": 0.5}
 
 
 @pytest.mark.parametrize("generator", [SIZED, SCRIPT], ids=["function", "script"])

@@ -2,16 +2,10 @@
 
 import pytest
 
-from behavsel_cli import Behavsel, UsageError
+from behavsel_cli import UsageError
 from behavsel_cli.inputs.making.hooked import GeneratorMaker
 from behavsel_cli.model.calls import Arguments
 from behavsel_cli.rewards import Rewards
-
-
-@pytest.fixture(scope="module")
-def behavsel():
-    with Behavsel() as shared:
-        yield shared
 
 
 def test_select_writes_its_pick_from_python_but_not_over_a_candidate(behavsel, space):
@@ -21,8 +15,12 @@ def test_select_writes_its_pick_from_python_but_not_over_a_candidate(behavsel, s
     assert not pick.exists()
     behavsel.select(folder, inputs=[1], write=pick)
     assert pick.read_text() == "def f(x): return x\n"
-    with pytest.raises(UsageError, match="would be lost"):
-        behavsel.select(folder, inputs=[1], write=folder / "solution_1.py")
+    (folder / "inputs.yaml").write_text("[1]")
+    (folder / "helper.py").write_text("ZERO = 0")
+    (folder / "solution_1.py").write_text("from helper import ZERO\ndef f(x): return ZERO")
+    for name in ("solution_1.py", "inputs.yaml", "helper.py"):
+        with pytest.raises(UsageError, match="would be lost"):
+            behavsel.select(folder, write=folder / name)
 
 
 @pytest.mark.parametrize("prompt", ["Doubling", "Task: double", "TWO = 2"])

@@ -16,7 +16,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from behavsel_cli import Behavsel
 from behavsel_cli.child.recipes.building import Builder, DataBuilder
 from behavsel_cli.errors import UsageError
 from behavsel_cli.inputs.making.arguments.maker import ArgumentsMaker
@@ -129,10 +128,7 @@ def test_frames_keep_their_columns_and_a_name_stays_a_columns():
     assert {name for _, name in made} == {"k", "n"} and len({len(frame) for frame, _ in made}) > 1
 
 
-@pytest.fixture(scope="module")
-def behavsel():
-    with Behavsel(jobs=1) as behavsel:
-        yield behavsel
+SETTINGS = {"jobs": 1}
 
 
 NODE = "class Node:\n    def __init__(self, val, next=None): self.val, self.next = val, next\n"

@@ -16,10 +16,7 @@ HANGS = "def f(x):\n    while x == 3: pass\n    return x * 2\n"
 DOUBLES = {"examples": ["assert f(2) == 4", "assert f(3) == 6", "assert f(4) == 8"]}
 
 
-@pytest.fixture(scope="module")
-def behavsel():
-    with Behavsel(timeout=0.2, jobs=1) as opened:
-        yield opened
+SETTINGS = {"timeout": 0.2, "jobs": 1}
 
 
 def lines(space):

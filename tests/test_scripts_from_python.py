@@ -12,12 +12,6 @@ from behavsel_cli.errors import NoIsolationError, UsageError
 LINE, TEN = "def f(x): return x * ?? + ??", {"x": range(-10, 11)}
 
 
-@pytest.fixture(scope="module")
-def behavsel():
-    with Behavsel() as shared:
-        yield shared
-
-
 def test_synth_takes_any_kind_of_oracle_and_prints_nothing(behavsel, capsys):
     for oracle in (
         {"reference": lambda x: 3 * x + 1},

@@ -28,10 +28,7 @@ OF_STREAMS = [
 HEAD = "import collections, math, re, sys\nseen = []\ndef down(n): return n and down(n - 1)\n"
 
 
-@pytest.fixture(scope="module")
-def behavsel():
-    with Behavsel(full_timeouts=True) as shared:
-        yield shared
+SETTINGS = {"full_timeouts": True}
 
 
 @pytest.fixture

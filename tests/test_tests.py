@@ -4,7 +4,6 @@ from textwrap import dedent
 
 import pytest
 
-from behavsel_cli import Behavsel
 from behavsel_cli.errors import UsageError
 
 RIGHT = "def add(a, b):\n    return a + b"
@@ -28,10 +27,7 @@ CHEATS = [
 ]
 
 
-@pytest.fixture(scope="module")
-def behavsel():
-    with Behavsel(timeout=0.5, jobs=1) as behavsel:
-        yield behavsel
+SETTINGS = {"timeout": 0.5, "jobs": 1}
 
 
 @pytest.fixture

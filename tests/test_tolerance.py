@@ -9,12 +9,6 @@ TRIANGLES = ["def f(n): return n * (n + 1) / 2", "def f(n): return n * (n + 1) /
 ORDINARY = [([1.5, 2.0],), ([0.1, 0.2, -0.3],), ([4.0],)]
 
 
-@pytest.fixture(scope="module")
-def behavsel():
-    with Behavsel() as shared:
-        yield shared
-
-
 def members(result):
     return [cluster.members for cluster in result.clusters]
 

@@ -126,10 +126,12 @@ class Behavsel:
         self, candidates: "Target", options: "records.SelectOptions", whole_rows: bool
     ) -> "tuple[Selection, list[str]]":
         with self.runner() as runner:
+            from behavsel_cli.api.writing import check_write
             from behavsel_cli.features.select.selecting import select
             from behavsel_cli.tasks.loading import ready_task
 
             task = ready_task(candidates, options, options.sameness(), runner, self._observer, voting=True)
+            check_write(task, options)
             return select(task, options, runner, self._observer, whole_rows), task.notices
 
     @takes(lambda: records.ScoreOptions)

@@ -1,13 +1,13 @@
 """`select(write=...)`, which saves the first pick."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 
-from behavsel_cli.errors import UsageError
 from behavsel_cli.features.select.options import SelectOptions
 from behavsel_cli.features.select.result import SelectResult
 from behavsel_cli.files import write_source
-from behavsel_cli.inputs.reading.folders import file_identities
+from behavsel_cli.tasks.outputs import check_output, files_read
+from behavsel_cli.tasks.task import Task
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,11 +15,12 @@ class PickOptions(SelectOptions):
     write: Path | str | None = None
 
 
+def check_write(task: Task, options: SelectOptions) -> None:
+    if isinstance(options, PickOptions) and options.write:
+        given = {name: it for name, it in vars(options).items() if isinstance(it, Path) and name != "write"}
+        check_output(Path(options.write), *files_read(task, given), option="write:")
+
+
 def write_pick(result: SelectResult, options: PickOptions) -> None:
-    if not (options.write and result.solution) or result.agreement < options.min_agreement:
-        return
-    given = [getattr(options, it.name) for it in fields(SelectOptions)]
-    read = [*(Path(it.path) for it in result.candidates), *(it for it in given if isinstance(it, Path))]
-    if file_identities([Path(options.write)]) & file_identities(read):
-        raise UsageError(f"write: {options.write} is also an input, which would be lost. Name another file.")
-    write_source(Path(options.write), result.solution)
+    if options.write and result.solution and result.agreement >= options.min_agreement:
+        write_source(Path(options.write), result.solution)

@@ -61,9 +61,14 @@ def difference_kind(case: Case, expected: Outcome, got: Outcome, sameness: Samen
         if not same_values(ours.returned, theirs.returned, replace(sameness, same=Same.LOOSE)):
             return Difference.VALUE
         return Difference.PRINTED if type(ours.returned) is Text else Difference.TYPE
-    if not same_values(ours.changed_args, theirs.changed_args, replace(sameness, unordered=False)):
+    if not _same_arguments(ours.changed_args, theirs.changed_args, sameness):
         return Difference.ARGUMENTS
     return None if trimmed(ours.printed) == trimmed(theirs.printed) else Difference.PRINTED
+
+
+def _same_arguments(ours: Any, theirs: Any, sameness: Sameness) -> bool:
+    """An argument may hold a callback or a lock, which agrees with nothing. Then the rest must be alike."""
+    return same_values(ours, theirs, replace(sameness, unordered=False)) or repr(ours) == repr(theirs)
 
 
 def _with_effects(outcome: Outcome, same: Same) -> Effects:

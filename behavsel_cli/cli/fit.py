@@ -6,12 +6,12 @@ from typer import Argument, Option
 
 from behavsel_cli.cli import options
 from behavsel_cli.cli.groups import Values, with_groups
-from behavsel_cli.cli.outputs import check_output
 from behavsel_cli.cli.refusal import reporting_refusal
 from behavsel_cli.cli.reports import report, session
 from behavsel_cli.features.fit.options import HIGHEST_DEGREE
 from behavsel_cli.features.fit.records import Family, FitStatus
 from behavsel_cli.files import write_atomically
+from behavsel_cli.tasks.outputs import check_output
 
 EXAMPLE = (
     "behavsel fit power --train sample_candidates/fit/train.yaml --holdout sample_candidates/fit/holdout.yaml"

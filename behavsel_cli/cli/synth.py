@@ -6,11 +6,11 @@ from typer import Argument, Option
 
 from behavsel_cli.cli import options
 from behavsel_cli.cli.groups import Values, with_groups
-from behavsel_cli.cli.outputs import check_output
 from behavsel_cli.cli.refusal import reporting_refusal
 from behavsel_cli.cli.reports import report, session
 from behavsel_cli.features.synth.records import Engine, Status
 from behavsel_cli.files import write_source
+from behavsel_cli.tasks.outputs import check_output
 
 EXAMPLE = (
     "behavsel synth sample_candidates/sketch/line.py --reference sample_candidates/sketch/reference_line.py "

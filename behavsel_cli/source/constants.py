@@ -1,5 +1,6 @@
 """The numbers and words that programs hold, since their behaviour tends to change at those."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from typing import Any
 from behavsel_cli.model.programs import Program
 
 _MOST_COMMON, _MOST_IN_ALL = 40, 150  # Each gets inputs of its own, so more would crowd out the rest.
+_MOST_EDITED = 12  # Lines. More are a rewrite, and point at nothing.
 _LONGEST_WORD = 16  # Longer strings are mostly messages and docstrings.
 _LARGEST_NUMBER = 10**12  # Larger ones stand for infinity.
 
@@ -36,6 +38,18 @@ def constants_in(programs: Sequence[Program], entry: str = "") -> Constants:
         counts.update(dict.fromkeys(_constants([program.code]), 1))
         own.update(_constants(it for it in _functions(program) if it.co_name in entry.split(".")))
     return _parted(sorted(counts, key=lambda it: (counts[it] == len(programs), it not in own)), _MOST_IN_ALL)
+
+
+def edited_constants(programs: Sequence[Program], margin: int = 0) -> Constants:
+    """Where the programs are versions of one text, those on or near the few lines that they do not share."""
+    texts = [program.source.splitlines() for program in programs]
+    shared = set.intersection(*map(set, texts)) if texts else set()
+    edited = [(lines, at) for lines in texts for at, line in enumerate(lines) if line not in shared]
+    if len(edited) > _MOST_EDITED:
+        return Constants([], [])
+    around = " ".join(line for lines, at in edited for line in lines[max(at - margin, 0) : at + margin + 1])
+    held = {str(value): value for value in _constants(program.code for program in programs)}
+    return _parted([held[it] for it in dict.fromkeys(re.findall(r"\w+", around)) if it in held], _MOST_IN_ALL)
 
 
 def _functions(program: Program) -> list[CodeType]:

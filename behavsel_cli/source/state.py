@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator
+from functools import lru_cache
 from importlib.util import decode_source
 from opcode import opmap
 from types import CodeType
@@ -59,6 +60,7 @@ def _may_keep_state(tree: ast.Module, pure_helpers: set[str]) -> bool:
     )
 
 
+@lru_cache(maxsize=8)  # Each run asks again, and a project's module is slow to parse.
 def carries_state(program: Program) -> bool:
     """Whether it plainly has a place for state of its own. Most programs are cleared without parsing."""
     code = program.code

@@ -14,7 +14,7 @@ from .branches import traced
 from .caller import Caller, line_of
 from .project import find_project
 from .raising import DELIBERATE, is_deliberate
-from .written import take_written
+from .written import take_named, take_written
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -133,10 +133,13 @@ class FunctionCaller(Caller):
                 elif result is None and at_start is not None:
                     self.printed.write(take_written(self.scratch, at_start))
                 text = encode(result)
+                written = ""
+                if at_start is not None and result is not None:
+                    written = take_named(self.scratch, at_start, [*args, *kwargs.values()])
                 printed = take_printed()
                 if result is None or details:
                     steps[0] = 2 * position + 3
-                    text = self.with_effects(text, printed, position)
+                    text = self.with_effects(text, printed, written, position)
                 line = line_of(text)
                 del result
             except MemoryError as error:
@@ -180,11 +183,12 @@ class FunctionCaller(Caller):
             self.printed.rest = None
         return text
 
-    def with_effects(self, text: str, printed: str, position: int) -> str:
+    def with_effects(self, text: str, printed: str, written: str, position: int) -> str:
+        """A file that was `written` where an argument said counts as one more changed argument."""
         changed = "null"
-        if not self.is_unchanged(position):
+        if written or not self.is_unchanged(position):
             args, kwargs = self.calls[position]
-            changed = encode([*args, *kwargs.values()])
+            changed = encode([*args, *kwargs.values(), *filter(None, [written])])
         if not printed and changed == "null":
             return text
         return f"{WITH_EFFECTS}[{text},{to_json(printed)},{changed}]"

@@ -23,3 +23,13 @@ def take_written(folder: str, at_start: list[str], prefix: bytes = b"") -> bytes
             is_binary = b"\0" in content  # Equal pictures and archives need not have equal bytes.
             told += b"[writes %s]\n%s\n" % (shown, b"" if is_binary else content)
     return told
+
+
+def take_named(folder: str, at_start: list[str], arguments: list[object]) -> str:
+    """Only those that the caller asked for by name. Beside a result, the rest are logs and caches."""
+    new = set(os.listdir(folder)).difference(at_start)
+    if not new:
+        return ""
+    paths = [os.fspath(it) for it in arguments if isinstance(it, (str, os.PathLike))]
+    named = {os.path.normpath(path).partition(os.sep)[0] for path in paths if isinstance(path, str)}
+    return take_written(folder, [*at_start, *(new - named)]).decode(errors="replace")

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from behavsel_cli.errors import NoInputsError, UsageError
+from behavsel_cli.features.changes.budget import FEWEST_GENERATED, Budget
 from behavsel_cli.features.changes.calls import Calls, in_pairs, leaving_defaults
 from behavsel_cli.features.changes.mixed import maker_by_classes
 from behavsel_cli.features.changes.options import ChangesOptions
@@ -13,10 +14,9 @@ from behavsel_cli.features.changes.reach import CONSTRUCTORS, Part, Reach, reach
 from behavsel_cli.features.changes.records import Change, Changes
 from behavsel_cli.features.changes.regressions import HEADING, regression_test
 from behavsel_cli.features.diff.coverage import lines_run
-from behavsel_cli.features.diff.diffing import diff
+from behavsel_cli.features.diff.diffing import GENERATED, diff
 from behavsel_cli.features.diff.records import Differences, Finding, Verdict
 from behavsel_cli.files import write_atomically
-from behavsel_cli.harnesses.base import SCOUTING
 from behavsel_cli.harnesses.function import FunctionHarness
 from behavsel_cli.inputs.reading.folders import listed
 from behavsel_cli.model.cases import Case
@@ -31,7 +31,6 @@ from behavsel_cli.tasks.projects.versions import program_at
 from behavsel_cli.tasks.task import Observer, Task
 
 _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
-_GENERATED_FOR_USERS = 100  # Of a function that has had its own, full search.
 
 
 class Review:
@@ -58,7 +57,7 @@ class Review:
         gone = filter(reach.is_gone, affected)
         rows = {it: self._uncompared(it, Verdict.DIFFERS, "it is gone") for it in gone}
         if named:
-            rows |= {it: self._compare(it, True) for part in named if (it := self._subject(part, True))}
+            rows |= {it: self._compare(it) for part in named if (it := self._subject(part, True))}
         else:
             self._compare_outwards(rows)
         rows = self._needed(rows, named)
@@ -75,27 +74,33 @@ class Review:
 
     def _compare_outwards(self, rows: dict[Part, Change]) -> None:
         """From the changes to their users, as far as public functions that show no difference."""
-        waiting = [(part, True) for part in self._reach.changed]
+        waiting = [(change, change) for change in self._reach.changed]
         seen = set(waiting)
+        budgets = {change: Budget() for change in self._reach.changed}
         classes = []  # Sequences are slow, so a class that only uses a change is left till last.
+
+        def urgency(pair: tuple[Part, Part]) -> tuple[bool, int, int]:
+            part, change = pair
+            return part is change, budgets[change].inputs, len(self._cases(part)) if part.is_function else 0
+
         while waiting:
-            part, in_full = waiting.pop(next((at for at, it in enumerate(waiting) if it[1]), 0))
+            waiting.remove(pair := max(waiting, key=urgency))
+            part, change = pair
             subject = self._subject(part) if part.is_changed or not part.is_private else None
             if subject and part.own_name in CONSTRUCTORS and not part.is_changed:
-                classes += [subject] if in_full else []
+                classes.append((subject, budgets[change]))
             elif subject:
-                rows[subject] = rows.get(subject) or self._compare(subject, in_full)
-                verdict = rows[subject].finding.verdict
-                if verdict is Verdict.NO_DIFFERENCE_FOUND and not part.is_private:
+                rows[subject] = rows.get(subject) or self._compare(subject, budgets[change].inputs)
+                budgets[change].note(rows[subject].finding, part.is_private, is_user=part is not change)
+                if rows[subject].finding.verdict is Verdict.NO_DIFFERENCE_FOUND and not part.is_private:
                     continue
-                is_settled = verdict is (Verdict.NO_DIFFERENCE_FOUND if part.is_private else Verdict.DIFFERS)
-                in_full = in_full and not is_settled
-            users = [(user, in_full) for user in part.users if (user, in_full) not in seen]
+            users = [(user, change) for user in part.users if (user, change) not in seen]
             waiting += users
             seen.update(users)
-        for kind in classes:
-            if kind not in rows and all(it.finding.verdict is not Verdict.DIFFERS for it in rows.values()):
-                rows[kind] = self._compare(kind, True)
+        for kind, budget in classes:
+            is_quiet = all(it.finding.verdict is not Verdict.DIFFERS for it in rows.values())
+            if is_quiet and not budget.is_settled and kind not in rows:
+                rows[kind] = self._compare(kind, budget.inputs)
 
     def _write_tests(self, path: Path, rows: dict[Part, Change]) -> None:
         tests = [HEADING]
@@ -149,7 +154,8 @@ class Review:
         stale = [it.entry for it in self._stale]
         return self._calls.of(_recorded_as(part), stale, skipped=0 if part.is_function else 1)
 
-    def _compare(self, part: Part, in_full: bool) -> Change:
+    def _compare(self, part: Part, generated: int = GENERATED) -> Change:
+        """With so many generated inputs, unless the user gave a number."""
         options, runner, cases = self._options, self._runner, self._cases(part)
         if options.has_python and not cases and part.is_function and not options.for_one_function:
             uncopyable = self._calls.uncopyable.get(part.entry)
@@ -163,8 +169,9 @@ class Review:
         if part.own_name in _COMPARISONS:
             cases = cases + in_pairs(cases)
         task = Task([Candidate(0, part.path, new)], cases, harness, reference)
-        if options.extra is None and not in_full:
-            options = replace(options, extra=_GENERATED_FOR_USERS)
+        is_brief = options.extra is None and generated < GENERATED
+        if is_brief:
+            options = replace(options, extra=generated if cases else max(generated, FEWEST_GENERATED))
         sameness = options.sameness(Same.PYTHON)
         try:
             if options.for_one_function:
@@ -175,7 +182,7 @@ class Review:
                     task, sameness=sameness, own_maker=maker_by_classes if part.is_function else None
                 )
                 task = with_sequences(task, [old], runner)
-            differences = replace(diff(task, options, runner), entry=part.called_as)
+            differences = replace(diff(task, options, runner, with_heavy=not is_brief), entry=part.called_as)
         except NoInputsError:
             return self._uncompared(part, Verdict.INCONCLUSIVE, "no inputs could be made up; give --tests")
         except UsageError as error:
@@ -186,8 +193,6 @@ class Review:
         if any(self._not_run(it, {}) for it in self._reach.changed if it.path == part.path):
             tried = [*differences.cases, *([finding.contrast.input] if finding.contrast else [])]
             self._lines_run[part.path] |= lines_run(new, tried, task.harness, runner)
-            [row] = task.harness.run(runner, [new], tried, True, SCOUTING)  # A call that raises has no trace.
-            self._lines_run[part.path] |= {at.line for it in row if it.failure for at in it.failure.frames}
         return Change(part.entry, replace(differences, findings=[self._trusted(finding)]))
 
     def _trusted(self, finding: Finding) -> Finding:
@@ -216,7 +221,13 @@ class Review:
             row = rows.get(part) or rows.get(self._subject(part) or part)
             return row is None or (part.is_private and row.finding.verdict is Verdict.INCONCLUSIVE)
 
-        unsettled = {self._subject(it) for it in reached(self._reach.changed, passes_on)}
+        def ran_through_users(part: Part) -> bool:
+            is_uncalled = part.is_private and part.is_changed and not self._cases(part)
+            return is_uncalled and bool(self._lines_run[part.path]) and not self._not_run(part, {})
+
+        unsettled = {
+            self._subject(it) for it in reached(self._reach.changed, passes_on) if not ran_through_users(it)
+        }
         needed = {
             part: row
             for part, row in rows.items()

@@ -18,6 +18,7 @@ from behavsel_cli.source.comparisons import marker_lines, with_marked_comparison
 _HEAVY = (Kind.UNKNOWN, Kind.TIMEOUT, Kind.MEMORY)
 _MOST_CANDIDATES = 2  # Traced beside the reference. Tracing is ten times as slow as running.
 _RAREST_BRANCHES = 20  # More parents than this would each get too few children in a round.
+_EDITED_SHARE = 0.05  # Of its lines. With more, the candidate is a program of its own.
 _VAST = 100_000  # Characters or items.
 _LONGEST_RESULT = 200  # Characters, which is enough to see a result take a step.
 
@@ -36,7 +37,8 @@ class Coverage:
     def __init__(self, reference: Program, harness: Harness, runner: Runner) -> None:
         self._harness, self._runner = harness, runner
         self._marked = cache(with_marked_comparisons)
-        self._changed_lines = cache(self._lines_unlike_reference)
+        self._changed_lines = cache(lambda program: _lines_unlike(program, self._reference))
+        self._edited_lines = cache(lambda program: _lines_unlike(self._reference, program, margin=1))
         self._reference = self._marked(reference)
         self._paths: set[Hashable] = set()
         self._reaching: defaultdict[tuple[Program, str], list[Case]] = defaultdict(list)
@@ -50,7 +52,7 @@ class Coverage:
         most = 0 if self._harness.process_per_call else _MOST_CANDIDATES
         traceable = (it for it in map(self._marked, candidates) if it not in self._too_heavy)
         programs = [self._reference, *islice(traceable, most)]
-        traces = [list(map(_with_failure, it)) for it in self._harness.trace(self._runner, programs, cases)]
+        traces = self._traces(programs, cases)
         for program, trace in zip(programs, traces, strict=True):
             self._record(program, cases, trace)
             if trace and program not in self._traced and all(it.kind in _HEAVY for it, _ in trace):
@@ -66,6 +68,23 @@ class Coverage:
             )
             for calls in zip(*traces, strict=True)
         ]
+
+    def _traces(self, programs: list[Program], cases: Sequence[Case]) -> list[Trace]:
+        """An edited copy takes the reference's way until it comes to an edit, so it is traced only then."""
+
+        def traced(some: list[Program], on: Sequence[Case]) -> list[Trace]:
+            rows = self._harness.trace(self._runner, some, on) if on else [[] for _ in some]
+            return [list(map(_with_failure, row)) for row in rows]
+
+        edits = [self._edited_lines(it) for it in programs[1:]]
+        edited = set[int]().union(*edits)
+        if not edits or len(edited) > _EDITED_SHARE * self._reference.source.count("\n"):
+            return traced(programs, cases)
+        [first] = traced(programs[:1], cases)
+        pairs = list(zip(cases, first, strict=True))
+        near = [case for case, (it, branches) in pairs if it.failure or edited & _lines(branches)]
+        known = [dict(zip(near, trace, strict=True)) for trace in traced(programs[1:], near)]
+        return [first, *([own.get(case, (it, frozenset())) for case, (it, _) in pairs] for own in known)]
 
     def is_provided_for(self, case: Case, route: Route) -> bool:
         """A foreign input belongs to the task after all if the reference has a line just for its like."""
@@ -94,10 +113,11 @@ class Coverage:
             if native and not changed.isdisjoint(_lines(branches)):
                 self._near_change.append(case)
 
-    def _lines_unlike_reference(self, program: Program) -> set[int]:
-        matcher = SequenceMatcher(None, self._reference.source.splitlines(), program.source.splitlines())
-        stretches = (stretch for stretch in matcher.get_opcodes() if stretch[0] != "equal")
-        return {line + 1 for *_, start, stop in stretches for line in range(start, max(stop, start + 1))}
+
+def _lines_unlike(program: Program, other: Program, margin: int = 0) -> set[int]:
+    matcher = SequenceMatcher(None, other.source.splitlines(), program.source.splitlines())
+    stretches = (stretch[-2:] for stretch in matcher.get_opcodes() if stretch[0] != "equal")
+    return {line + 1 for start, stop in stretches for line in range(start - margin, max(stop, start + 1))}
 
 
 def lines_run(program: Program, cases: Sequence[Case], harness: Harness, runner: Runner) -> set[int]:

@@ -22,11 +22,11 @@ from behavsel_cli.tasks.entry import parameter_names
 from behavsel_cli.tasks.scouting import maker_for
 from behavsel_cli.tasks.task import Task
 
-_GENERATED, _GENERATED_PROCESSES = 1500, 500  # About a second's work, with or without a process for each.
+GENERATED, _GENERATED_PROCESSES = 1500, 500  # About a second's work, with or without a process for each.
 _THRESHOLDS_IN_A_DRAW = 4  # One in this many of a domain's inputs may be spent on them.
 
 
-def diff(task: Task, options: DiffOptions, runner: Runner) -> Differences:
+def diff(task: Task, options: DiffOptions, runner: Runner, with_heavy: bool = True) -> Differences:
     """`task` is ready to run. Of the options, only `extra`, `domain` and `max_inputs` are read."""
     assert task.reference
     comparison = Comparison(task, runner)
@@ -35,7 +35,7 @@ def diff(task: Task, options: DiffOptions, runner: Runner) -> Differences:
     only_probes = bool(probes) and bool(task.harness.own_source)  # The user's code supplies every case.
     count = options.extra
     if count is None:
-        usual = _GENERATED_PROCESSES if task.harness.process_per_call else _GENERATED
+        usual = _GENERATED_PROCESSES if task.harness.process_per_call else GENERATED
         count = 0 if options.domain or only_probes else usual
     maker = None
     if count or options.domain or not only_probes:
@@ -49,7 +49,7 @@ def diff(task: Task, options: DiffOptions, runner: Runner) -> Differences:
         whole_domain = _search_domain(domains, given, options.max_inputs, task, comparison)
         maker = maker if count else DomainMaker(domains)
     if maker and count:
-        Search(comparison, maker).generate(count, given)
+        Search(comparison, maker).generate(count, given, with_heavy)
     else:
         comparison.compare(given)
     if not comparison.tried:

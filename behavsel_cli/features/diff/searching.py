@@ -28,7 +28,7 @@ class Search:
         self._left = 0
         self._complexity = cache(maker.complexity)
 
-    def generate(self, count: int, given: Sequence[Case]) -> None:
+    def generate(self, count: int, given: Sequence[Case], with_heavy: bool) -> None:
         """The user's cases go with the first round, whose results give the scale for their tolerance."""
         comparison, self._left = self._comparison, count
         self._maker.measure_by_given()
@@ -40,7 +40,8 @@ class Search:
         cases += self.at_thresholds(starts, min(self._left, int(count * _THRESHOLDS)))
         comparison.compare(self._plainest_first(cases))
         comparison.compare(self._rounds(_MOST_WIDE_ROUNDS, count * _ROUND))
-        self._try_heavy()
+        if with_heavy or not comparison.answered:
+            self._try_heavy()
 
     def at_thresholds(self, starts: Sequence[Case], most: int) -> list[Case]:
         if not self._comparison.in_question or most <= 0:

@@ -19,7 +19,7 @@ _LAST_GLANCE = Patience(0.005, most_waits=8, stretches=False)
 _MOST_LAST_GLANCES = 2  # For a program that is too small for a whole timeout.
 _FIRST_HELPING, _GROWTH = 4, 4  # Calls waited for at a time: the first few often show all that is needed.
 _SHARE_PER_TIMEOUT = 0.05  # A program may time out once for each such share of the candidates that it is.
-# If so many are slow they could outvote the rest, so even the smallest get a timeout, until a few have used it.
+# If so many are slow they could outvote the rest, so each gets a whole timeout, until a few have used it.
 _MANY, _FEW = 0.25, 4
 
 Runs = dict[Patience, dict[int, Sequence[int]]]  # The positions that each row is to be run on.

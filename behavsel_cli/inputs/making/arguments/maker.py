@@ -13,14 +13,14 @@ from behavsel_cli.inputs.making.arguments.options import OptionMutator
 from behavsel_cli.inputs.making.arguments.places import Place, places, replaced
 from behavsel_cli.inputs.making.arguments.scope import Scope
 from behavsel_cli.inputs.making.arguments.shrinking import arguments_complexity, simpler_arguments
-from behavsel_cli.inputs.making.arguments.surprises import Surpriser
+from behavsel_cli.inputs.making.arguments.surprises import Surpriser, with_constants_swapped_in
 from behavsel_cli.inputs.making.arguments.traits import SeedTraits
 from behavsel_cli.inputs.making.maker import FAR, FOREIGN, Axis, Complexity, Maker, spread, usable_seeds
 from behavsel_cli.model.calls import Arguments
 from behavsel_cli.model.cases import Case, generated_case
 from behavsel_cli.model.outcomes import Row
 from behavsel_cli.model.programs import Program
-from behavsel_cli.source.constants import common_constants, constants_in
+from behavsel_cli.source.constants import Constants, common_constants, constants_in, edited_constants
 from behavsel_cli.source.parameters import Parameter, calls_itself, parameters_of, usual_parameters
 from behavsel_cli.source.written_calls import written_calls
 
@@ -29,6 +29,7 @@ Flat = tuple[Any, ...]  # The seeds' keyword arguments as further positions. `..
 
 _MOST_READ, _MOST_PARSED = 100, 25  # Programs. A sample says as much, and parsing is the dearer.
 _LARGEST_ON_AXIS, _LONGEST_ON_AXIS = 10**12, 300  # Limits on length, as on a post or a name, lie below that.
+_MOST_SWAPPED, _NEARBY_LINES = 60, 20
 _LARGEST_OPTION = 1000  # Beyond this an option is far, as it has no seed to be measured by.
 
 
@@ -111,6 +112,20 @@ class ArgumentsMaker(Maker):
             for it in self.seeds[:1]
             if seeded
         ]
+        self._offer_edited_constants()
+
+    def _offer_edited_constants(self) -> None:
+        """An entry of a table shows only in a text that holds its key, where a seed holds a neighbour's."""
+        edited = edited_constants(self._programs)
+        words = set(edited_constants(self._programs, _NEARBY_LINES).words)
+        for new in (Constants([], edited.words), Constants(edited.numbers, [])):
+            swapped = [
+                (flat, seed)
+                for seed in self.seeds
+                for flat in with_constants_swapped_in(self._flat(seed), new, words)
+            ]
+            chosen = self._rng.sample(swapped, min(len(swapped), _MOST_SWAPPED))
+            self._offered += [self._input(flat, self._options(seed)) for flat, seed in chosen]
 
     def _is_option(self, parameter: Parameter) -> bool:
         """A recursive function's optional parameter may be its own memo or index, which others may lack."""

@@ -1,6 +1,7 @@
 """Changes that the seeds give no reason for, but that a caller could make all the same."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence, Set
 from random import Random
 from typing import Any
 
@@ -27,6 +28,7 @@ _ODD_TEXTS = (
     "-",
     "A",
 )
+_WORD_OR_NUMBER, _LONGEST_TEXT = re.compile(r"[A-Za-z]{2,}|[0-9]+"), 200
 _FRACTIONS = (0.5, 0.25, 0.1, 0.001, 0.999)
 _POWERS_OF_TWO = (7, 8, 10, 16, 20, 31, 32)  # Where bytes, units and machine integers end.
 
@@ -88,3 +90,14 @@ _SURPRISES: dict[type, tuple[Any, ...]] = {
     list: (Surpriser._repeated,),
     tuple: (Surpriser._repeated,),
 }
+
+
+def with_constants_swapped_in(
+    args: tuple[Any, ...], new: Constants, known: Set[str]
+) -> Iterator[tuple[Any, ...]]:
+    """Each word of a text that the programs know, such as a month's name, and each number, as a `new` one."""
+    numbers = [str(abs(it) + step) for it in new.numbers if type(it) is int for step in (0, 1)]
+    for place, text in places(args):
+        for token in _WORD_OR_NUMBER.finditer(text[:_LONGEST_TEXT]) if type(text) is str else ():
+            for other in numbers if token[0].isdigit() else new.words if token[0] in known else ():
+                yield tuple(replaced(args, place, text[: token.start()] + other + text[token.end() :]))

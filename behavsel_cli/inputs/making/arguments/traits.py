@@ -14,7 +14,7 @@ Path = tuple[Any, ...]  # An argument's position, then a step per level: ITEM, K
 ITEM, KEY = "item", "key"
 COLLECTIONS = (list, tuple, set, frozenset)
 SIZED = (str, bytes, dict, *COLLECTIONS)
-_LONGEST_RECORD = 4  # Longer tuples are sequences.
+_LONGEST_RECORD = 4  # Longer tuples are sequences, unless they mix types, as an object's fields do.
 _SMALL_ALPHABET, _USES_OF_A_LETTER = 4, 5  # As DNA's or a compass's, and too often to be chance.
 _FEWEST_BITS = 6  # Fewer zeros and ones may be just small numbers.
 _QUORUM = 0.1  # The share of doubtful seeds that makes a trait usual.
@@ -177,8 +177,10 @@ def _are_records(values: list[Any], groups: list[list[Any]]) -> bool:
     if not groups or len(groups) < len(values) or len(set(map(len, groups))) > 1:
         return False
     width = len(groups[0])
-    if any(type(value) not in (list, tuple) for value in values) or not 1 < width <= _LONGEST_RECORD:
+    if any(type(value) not in (list, tuple) for value in values) or width < 2:
         return False
+    if width > _LONGEST_RECORD:
+        return type(values[0]) is tuple and all(len(set(map(type, group))) > 1 for group in groups)
     if len(groups) == 1:
         return type(values[0]) is tuple and len(set(map(type, groups[0]))) == width
     layouts = {tuple(map(type, group)) for group in groups}
