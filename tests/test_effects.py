@@ -55,3 +55,15 @@ def test_an_argument_that_holds_a_callback_is_compared_by_the_rest(behavsel):
     source = "def f(table, n):\n    table['get'], table['n'] = lambda: n, {}\n    return n\n"
     result = behavsel.diff(source.format("n"), [source.format("+n"), source.format("-n")], inputs=[({}, 1)])
     assert [row["verdict"] for row in result.to_dict()["candidates"]] == ["no_difference_found", "differs"]
+
+
+@pytest.mark.parametrize("held", ["None", "lambda: 0"])
+def test_an_argument_that_shows_its_address_is_the_same_as_itself(behavsel, space, held):
+    source = (
+        f"import datetime\nclass Zone(datetime.tzinfo):\n    def utcoffset(self, _): return datetime.timedelta(0)\n"
+        f"def f(box):\n    box += [Zone(), datetime.datetime(2020, 1, 1, tzinfo=Zone()), {held}]\n    return 1\n"
+    )
+    result = behavsel.diff(
+        source, [f"PADDING = [object() for _ in range(999)]\n{source}"], inputs=[([],)], extra=0
+    )
+    assert result.candidates[0].verdict == "no_difference_found"

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 LONGEST_DECIMAL_BITS = 330_000  # About 100,000 digits; decimal conversion is quadratic.
@@ -15,7 +15,7 @@ class Alias:
 
     name: str
     content: Any
-    shown: str = ""  # Its own repr, where the class is a standard one.
+    shown: str = field(default="", repr=False)  # Its own repr, where the class is a standard one.
     equals_content: bool = True  # Whether Python's == agrees, which decides asserts.
 
     @property
@@ -30,7 +30,7 @@ class Record:
 
     name: str
     fields: Any
-    shown: str = ""
+    shown: str = field(default="", repr=False)  # Never compared: it may hold an address.
 
 
 @dataclass(frozen=True, eq=False)

@@ -143,7 +143,8 @@ def _by_fields(value: Any, kind: type, plain: Plain) -> Any:
     for base in kind.__mro__[:-1]:
         members = vars(base)
         written_in_c = not base.__flags__ & _HEAP_TYPE or type(members.get("__new__")) is type(len)
-        if written_in_c and base.__name__ not in ("SimpleNamespace", "Generic"):
+        has_room = base.__basicsize__ > object.__basicsize__ or base.__itemsize__  # `tzinfo` has none.
+        if written_in_c and has_room and base.__name__ not in ("SimpleNamespace", "Generic"):
             return {"unreadable": f"a {kind.__name__} object keeps its state out of sight"}
         for name, member in members.items():
             try:

@@ -27,6 +27,7 @@ Named = dict[int | str, Any]  # A call's arguments, by position or keyword.
 
 _MOST_SEEDS, _MOST_PARSED = 200, 10  # A sample says as much.
 _TRIES = 8  # Literals often do not fit their view: a record loses a field, say.
+_MOST_BLANKS = 16  # Times in a row that the maker of literals has nothing new. Then there is nothing to vary.
 _OWN_SHARE, _OWN_SHARE_OF_GRIDS = 0.3, 0.75  # Proposals that change what the maker of literals cannot see.
 _COLUMN = "column"  # The form that hides a column's name from the maker of literals.
 
@@ -92,6 +93,7 @@ class ObjectsMaker(Maker):
         plain = list(map(self._plain, self.seeds))
         self._kinds = set().union(*map(_kinds, plain))
         self._inner = of_literals(plain)
+        self._blanks = 0
 
     def _plain(self, case: Case) -> Case:
         def seen(key: int | str, value: Any) -> Any:
@@ -123,10 +125,11 @@ class ObjectsMaker(Maker):
         named = _named(parent)
         has_grids = any(trees.found(_named(self._plain(parent)), arrays.is_grid))
         if self._rng.random() >= (_OWN_SHARE_OF_GRIDS if has_grids else _OWN_SHARE):
-            for _ in range(_TRIES):
-                for plain in self._inner.make(1, [self._plain(parent)]):
-                    if restored := self._restored(plain):
-                        return restored
+            for _ in range(_TRIES if self._blanks < _MOST_BLANKS else 0):
+                made = self._inner.make(1, [self._plain(parent)])
+                self._blanks = 0 if made else self._blanks + 1
+                if made and (restored := self._restored(made[0])):
+                    return restored
         if any(trees.found(named, arrays.is_grid)):
             with suppress(*MISFITS):
                 named = self._grids.changed(named)
@@ -173,6 +176,7 @@ class ObjectsMaker(Maker):
 
     def widen(self) -> None:
         self._inner.widen()
+        self._blanks = 0
 
     def simpler(self, item: Case) -> Iterator[Case]:
         named = _named(item)
