@@ -2,9 +2,10 @@
 
 import os
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -18,7 +19,7 @@ from behavsel_cli.sandbox.memo import Memo
 from behavsel_cli.sandbox.pool import Pool
 from behavsel_cli.sandbox.runner import Runner
 from behavsel_cli.tasks.options import chosen
-from behavsel_cli.tasks.task import Observer
+from behavsel_cli.tasks.task import Observer, Task
 
 # A feature is imported when it is first called, by which time its fork servers are starting.
 if TYPE_CHECKING:
@@ -114,8 +115,9 @@ class Behavsel:
     @takes(_pick_options)
     def select(self, candidates: "Target", options: "PickOptions") -> "SelectResult":
         """Picks the candidates to submit. `selected` is empty if none is fit to."""
-        selection, notices = self._select(candidates, options, whole_rows=False)
-        from behavsel_cli.api.writing import write_pick
+        from behavsel_cli.api.writing import check_write, write_pick
+
+        selection, notices = self._select(candidates, options, False, partial(check_write, options))
         from behavsel_cli.features.select.result import SelectResult
 
         result = SelectResult(selection, notices)
@@ -123,15 +125,18 @@ class Behavsel:
         return result
 
     def _select(
-        self, candidates: "Target", options: "records.SelectOptions", whole_rows: bool
+        self,
+        candidates: "Target",
+        options: "records.SelectOptions",
+        whole_rows: bool,
+        check: Callable[[Task], None] = lambda _: None,
     ) -> "tuple[Selection, list[str]]":
         with self.runner() as runner:
-            from behavsel_cli.api.writing import check_write
             from behavsel_cli.features.select.selecting import select
             from behavsel_cli.tasks.loading import ready_task
 
             task = ready_task(candidates, options, options.sameness(), runner, self._observer, voting=True)
-            check_write(task, options)
+            check(task)
             return select(task, options, runner, self._observer, whole_rows), task.notices
 
     @takes(lambda: records.ScoreOptions)

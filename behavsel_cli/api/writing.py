@@ -15,8 +15,8 @@ class PickOptions(SelectOptions):
     write: Path | str | None = None
 
 
-def check_write(task: Task, options: SelectOptions) -> None:
-    if isinstance(options, PickOptions) and options.write:
+def check_write(options: PickOptions, task: Task) -> None:
+    if options.write:
         given = {name: it for name, it in vars(options).items() if isinstance(it, Path) and name != "write"}
         check_output(Path(options.write), *files_read(task, given), option="write:")
 

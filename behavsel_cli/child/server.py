@@ -45,6 +45,7 @@ class Server:
             self.boundary = Limits() if isolation == "none" else Sandbox(isolation == "landlock")
         except Exception as error:
             self.obstacle = error
+        _caller_named("function")  # Most tasks want it.
 
     def serve(self) -> None:
         handlers: dict[int, Callable[[Any], None]] = {

@@ -1,7 +1,9 @@
 """Checks a command's output files before anything is run."""
 
 from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 from behavsel_cli.cli.reports import Terminal
@@ -21,6 +23,8 @@ class Guarding(Terminal):
 
     def loaded(self, task: Task) -> None:
         _check_outputs(self.options, task)
+        if not self.options.get("json"):  # Rich is slow to load, and the programs are about to be waited for.
+            Thread(target=import_module, args=("behavsel_cli.report.terminal",)).start()
 
 
 def _check_outputs(options: Mapping[str, Any], task: Task) -> None:

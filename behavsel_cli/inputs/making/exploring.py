@@ -28,11 +28,11 @@ def explore(
     trials: dict[Case, Trial] = {}
     seen: Counter[Hashable] = Counter()
     novel: list[Case] = []
-    for _ in range(2):
+    for size in (count, count // 2):
         rare = [
             case for case in novel if min(seen[sign] for sign in trials[case].signs) <= count // _RARE + 1
         ]
-        batch = maker.make(count, [case for case in rare if not trials[case].rejected])
+        batch = maker.make(size, [case for case in rare if not trials[case].rejected])
         for case, trial in zip(batch, scout(batch) if batch else [], strict=True):
             trials[case] = trial
             if not trial.heavy:
