@@ -171,3 +171,8 @@ def test_a_docstring_says_what_a_list_holds(space):
     )
     inputs = space.json("cluster", space.candidates(source), "--extra", 20)["inputs"]
     assert sum("['" in text for text in inputs) > 15
+
+
+def test_the_calls_of_a_demo_that_fails_are_seeds_too(space):
+    source = "def f(x):\n    return len(x)\nassert f(['left', 'out']) == 0\n"
+    assert "f(['left', 'out'])" in space.json("cluster", space.candidates(source), "--extra", 5)["inputs"]

@@ -23,6 +23,7 @@ class Program:
     # Where each line of the source is in the user's file, or 0 for one of ours. Empty if they are the same.
     lines: tuple[int, ...] = ()
     adapter: str = ""  # The end of the source, if that only converts arguments and results for our calls.
+    demo: str = ""  # Lines that were left out. They never run, but their calls show what inputs are like.
 
     @cached_property
     def compiled(self) -> CodeType | SyntaxError:

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 
 from behavsel_cli.model.programs import Program
 from behavsel_cli.source.definitions import is_demo_name
@@ -58,7 +59,8 @@ def without_demo(program: Program, entry: str | None) -> tuple[Program, tuple[in
     left_out.difference_update(at for at, line in enumerate(program.lines, 1) if not line)
     written = sorted(program.line_in_file(at) for at in left_out if lines[at - 1].strip())
     kept = [at for at in range(1, len(lines) + 1) if at not in left_out]
-    return (program.with_lines(kept), tuple(written)) if written else (program, ())
+    demo = "\n".join(lines[at - 1] for at in sorted(left_out))
+    return (replace(program.with_lines(kept), demo=demo), tuple(written)) if written else (program, ())
 
 
 def _demo_lines(statements: list[ast.stmt], entry: str | None) -> set[int]:

@@ -25,7 +25,8 @@ def written_calls(programs: Sequence[Program], entry: str) -> list[Arguments]:
     found: dict[str, Arguments] = {}
     known: dict[str, Arguments | None] = {}
     for program in programs:
-        text = _LINE_PREFIX.sub("", program.source) if opening.search(program.source) else ""
+        whole = f"{program.source}\n{program.demo}"
+        text = _LINE_PREFIX.sub("", whole) if opening.search(whole) else ""
         for match in opening.finditer(text):
             call = "f" + _expression_at(text, match.end() - 1)
             item = known.get(call)
