@@ -1,6 +1,6 @@
 """How well behavsel picks, on pools of labelled programs.
 
-    python benchmarks/picking.py POOL [SETTING...] [--every N] [--against-full]
+    python benchmarks/picking.py POOL [SETTING...] [--every N] [--against-full] [--timeout SECONDS]
 
 A pool is a folder of `samples.jsonl.gz` (task_id, solution), `tasks.jsonl.gz` (task_id, entry_point,
 examples, guesses) and `answers.jsonl.gz` (task_id, labels, reference).
@@ -33,13 +33,13 @@ def percent(shares):
 
 
 class Scorer:
-    def __init__(self, tasks, folder):
-        self.tasks, self.folder = tasks, folder
+    def __init__(self, tasks, folder, options):
+        self.tasks, self.folder, self.options = tasks, folder, options
         for task in tasks:
             task["inputs"] = [ast.unparse(ast.parse(line).body[0].test.left) for line in task["examples"]]
 
     def pick(self, fields, *options):
-        return picks(self.folder, self.tasks, fields, "--budget", 1, *options)
+        return picks(self.folder, self.tasks, fields, "--budget", 1, *self.options, *options)
 
     def score(self, setting, against_full):
         fields, options = SETTINGS[setting]
@@ -91,12 +91,13 @@ def main():
     parser.add_argument("settings", nargs="*", default=list(SETTINGS), help=", ".join(SETTINGS))
     parser.add_argument("--every", type=int, default=1, help="use every Nth task")
     parser.add_argument("--against-full", action="store_true", help="compare with --full-timeouts")
+    parser.add_argument("--timeout", help="a short one makes --against-full bearable")
     options = parser.parse_args()
     tasks = load_pool(options.pool)[:: options.every]
     print(f"random pick {percent(task['labels'].count('1') / len(task['labels']) for task in tasks)}")
     print(f"best possible {percent('1' in task['labels'] for task in tasks)}")
     with tempfile.TemporaryDirectory() as folder:
-        scorer = Scorer(tasks, Path(folder))
+        scorer = Scorer(tasks, Path(folder), ["--timeout", options.timeout] if options.timeout else [])
         for setting in options.settings:
             if setting != "guesses" or any(task["guesses"] for task in tasks):
                 scorer.score(setting, options.against_full)

@@ -52,7 +52,9 @@ def random_task(rng):
     guessing = rng.choice([0, 0.5])
     cases = [Case(Arguments((at,)), claim(0.08), claim(guessing)) for at in range(width)]
     sources = rng.choices(list(cells), k=len(cells) + 2)
-    return Task([Candidate(at, "", Program(it)) for at, it in enumerate(sources)], cases, Table(cells=cells))
+    demos = {source: (1,) * (rng.random() < 0.2) for source in cells}
+    candidates = [Candidate(at, "", Program(it), left_out=demos[it]) for at, it in enumerate(sources)]
+    return Task(candidates, cases, Table(cells=cells))
 
 
 def selection(task, options, full):

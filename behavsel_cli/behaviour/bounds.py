@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache, cached_property
 
-from behavsel_cli.behaviour.consensus import Tally, Votes, ballot_of, cast
+from behavsel_cli.behaviour.consensus import Tally, Votes, ballot_of, cast, kept_share
 from behavsel_cli.behaviour.ranking import Rank, standing, voters
 from behavsel_cli.model.cases import Case
 from behavsel_cli.model.clusters import ALONE, Cluster, Flaws, Ranking
@@ -118,7 +118,8 @@ class Bounds:
                 more_drawn += tally.weights[at] * (won - lost)
                 more_backing += their_guesses[at] * won - our_guesses[at] * lost
         drawn, backing = self._scores(pick)
-        return tally.bonus(backing + more_backing) * (drawn + more_drawn) - tally.bonus(backing) * drawn
+        ours_now = tally.bonus(backing) * drawn * kept_share(pick, self._flaws)
+        return tally.bonus(backing + more_backing) * (drawn + more_drawn) - ours_now
 
     @cached_property
     def _scores(self) -> Callable[[Cluster], tuple[float, float]]:

@@ -7,13 +7,14 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from behavsel_cli.model.cases import Case
-from behavsel_cli.model.clusters import ALONE, Cluster
+from behavsel_cli.model.clusters import ALONE, Cluster, Flaws
 from behavsel_cli.model.outcomes import Kind, Outcome
 
 _GUESS_BONUS = 0.5
-_HABIT_DISCOUNT = 0.6  # An answer that a program gives to most inputs says less about this one.
+_HABIT_DISCOUNT = 0.7  # An answer that a program gives to most inputs says less about this one.
 _LARGE_POOL = 40  # In a smaller one that discount shrinks, or two wrong Trues would outvote three Falses.
 _CONSTANT_VOTE = 0.2
+_MENDED_SHARE = 0.99  # A near tie goes to a program that runs as it was written.
 _GIVEN_WEIGHT = 3.0
 _STRANGE_WEIGHT = 0.25  # For each way in which a generated input departs from the seeds.
 _REFUSAL = -2  # Programs that refuse an input agree on that, whichever exception each chose.
@@ -24,6 +25,11 @@ Votes = list[defaultdict[int, float]]  # For each input, by answer.
 
 def input_weight(item: Case) -> float:
     return _STRANGE_WEIGHT**item.strangeness if item.generated else _GIVEN_WEIGHT
+
+
+def kept_share(cluster: Cluster, flaws: Flaws) -> float:
+    """Of its score."""
+    return _MENDED_SHARE if flaws.mended.issuperset(cluster.members) else 1
 
 
 def ballot_of(cluster: Cluster, inputs: Sequence[Case]) -> Ballot:
@@ -88,11 +94,12 @@ class Tally:
 
 
 def consensus_scores(
-    voters: Sequence[Cluster], inputs: Sequence[Case], everyone: Sequence[Cluster]
+    voters: Sequence[Cluster], inputs: Sequence[Case], everyone: Sequence[Cluster], flaws: Flaws
 ) -> dict[Cluster, float]:
     """From 0 to 1: the votes that a cluster's answers draw, as a share of the most that any could."""
     tally = Tally(voters, inputs, everyone)
     columns = zip(tally.weights, tally.votes, strict=True)
     attainable = sum(weight * max(column.values(), default=0) for weight, column in columns) or 1
+    scores = {it: tally.bonus(tally.backing(it)) * tally.drawn(it) * kept_share(it, flaws) for it in voters}
     # Rounded, so that the order of the inputs, and so of the sums, settles no tie.
-    return {it: round(tally.bonus(tally.backing(it)) * tally.drawn(it) / attainable, 12) for it in voters}
+    return {it: round(score / attainable, 12) for it, score in scores.items()}

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from behavsel_cli.behaviour.consensus import consensus_scores
 from behavsel_cli.behaviour.ranking import contenders
 from behavsel_cli.model.cases import Case
-from behavsel_cli.model.clusters import ALONE, Cluster, Question
+from behavsel_cli.model.clusters import ALONE, Cluster, Flaws, Question
 from behavsel_cli.model.outcomes import Kind, Outcome
 
 _EASY_TO_JUDGE = 80  # Characters of an input. Longer ones must split that much better.
@@ -21,7 +21,7 @@ def best_question(
     rivals = contenders(clusters)
     if len(rivals) < 2:
         return None
-    scores = consensus_scores(rivals, inputs, clusters)
+    scores = consensus_scores(rivals, inputs, clusters, Flaws())
     chances = [scores[cluster] + 1e-9 for cluster in rivals]
     worth = {
         position: _information(rivals, chances, position)

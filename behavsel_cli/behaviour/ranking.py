@@ -61,7 +61,7 @@ def rank(clusters: Sequence[Cluster], inputs: Sequence[Case], method: Rank, flaw
     """`clusters` come largest first, ties by smallest index, which settles what nothing else does."""
     evidence = any(item.generated or item.guesses for item in inputs)
     by_consensus = method is Rank.CONSENSUS or (method is Rank.AUTO and evidence)
-    scores = consensus_scores(voters(clusters, flaws), inputs, clusters) if by_consensus else {}
+    scores = consensus_scores(voters(clusters, flaws), inputs, clusters, flaws) if by_consensus else {}
     best_first = sorted(
         clusters,
         key=lambda it: (standing(it, flaws), -scores.get(it, 0), -it.size, flaws.mended >= set(it.members)),

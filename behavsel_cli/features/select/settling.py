@@ -82,9 +82,11 @@ def _deciding_picks(evidence: Evidence, ranking: Ranking, options: SelectOptions
 
 def _deciding_agreement(evidence: Evidence, ranking: Ranking, options: SelectOptions, flaws: Flaws) -> Gaps:
     # With a generator, any member may be the one that bears large inputs best.
-    if not ranking.agreement or (options.brief and not options.min_agreement and not options.generator):
+    if not ranking.selectable or (options.brief and not options.min_agreement and not options.generator):
         return {}
     best = min(ranking.selectable, key=lambda cluster: standing(cluster, flaws))
+    if not ranking.agreement:  # It is still open if another may yet give a value.
+        return _unknown([it for it in ranking.selectable if not (it.gives_value or it.broken)])
     joiners = [cluster for cluster in evidence.clusters if could_join(cluster, best)]
     return _unknown([best, *joiners]) if joiners else {}
 
