@@ -11,7 +11,7 @@ from behavsel_cli.model.clusters import ALONE, Cluster, Flaws
 from behavsel_cli.model.outcomes import Kind, Outcome
 
 _GUESS_BONUS = 0.5
-_HABIT_DISCOUNT = 0.7  # An answer that a program gives to most inputs says less about this one.
+_HABIT_DISCOUNT = 0.65  # An answer that a program gives to most inputs says less about this one.
 _LARGE_POOL = 40  # In a smaller one that discount shrinks, or two wrong Trues would outvote three Falses.
 _CONSTANT_VOTE = 0.2
 _MENDED_SHARE = 0.99  # A near tie goes to a program that runs as it was written.
