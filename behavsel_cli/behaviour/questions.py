@@ -22,7 +22,8 @@ def best_question(
     if len(rivals) < 2:
         return None
     scores = consensus_scores(rivals, inputs, clusters, Flaws())
-    chances = [scores[cluster] + 1e-9 for cluster in rivals]
+    # A larger cluster is likelier to be right, though its members are far from independent.
+    chances = [scores[cluster] * math.sqrt(cluster.size) + 1e-9 for cluster in rivals]
     worth = {
         position: _information(rivals, chances, position)
         * _STRANGE_WEIGHT**item.strangeness
