@@ -54,7 +54,7 @@ class Bounds:
         others = self._order if rival in self._gaps else self._gaps
         allies = [rival, *(it for it in others if it is not pick and could_join(it, rival))]
         size, first = sum(it.size for it in allies), min(it.members[0] for it in allies)
-        wins_a_tie = first < pick.members[0] or self._flaws.mended.issuperset(pick.members)
+        wins_a_tie = first < pick.members[0] or self._flaws.all_mended(pick)
         if size > pick.size or (size == pick.size and wins_a_tie):
             return {it: self._gaps[it] for it in allies if it in self._gaps}
         return {}

@@ -29,7 +29,7 @@ def input_weight(item: Case) -> float:
 
 def kept_share(cluster: Cluster, flaws: Flaws) -> float:
     """Of its score."""
-    return _MENDED_SHARE if flaws.mended.issuperset(cluster.members) else 1
+    return _MENDED_SHARE if flaws.all_mended(cluster) else 1
 
 
 def ballot_of(cluster: Cluster, inputs: Sequence[Case]) -> Ballot:

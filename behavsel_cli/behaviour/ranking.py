@@ -64,7 +64,7 @@ def rank(clusters: Sequence[Cluster], inputs: Sequence[Case], method: Rank, flaw
     scores = consensus_scores(voters(clusters, flaws), inputs, clusters, flaws) if by_consensus else {}
     best_first = sorted(
         clusters,
-        key=lambda it: (standing(it, flaws), -scores.get(it, 0), -it.size, flaws.mended >= set(it.members)),
+        key=lambda it: (standing(it, flaws), -scores.get(it, 0), -it.size, flaws.all_mended(it)),
     )
     best = best_first[0]
     usable = best.passes_examples and best.gives_value

@@ -18,7 +18,7 @@ from behavsel_cli.model.outcomes import Failure, Kind, Outcome, Row
 from behavsel_cli.model.programs import Candidate
 from behavsel_cli.model.values import Record, Text, render, shorten
 from behavsel_cli.sandbox.runner import Runner
-from behavsel_cli.sandbox.setup import Patience
+from behavsel_cli.sandbox.setup import UNTIL_A_TIMEOUT
 from behavsel_cli.source.definitions import definitions_of
 
 _HOOK_SECONDS = 10.0  # The candidates' limit may be far too short to build the largest input.
@@ -50,7 +50,7 @@ class Hook:
     def _run(self, calls: Sequence[Call]) -> Row:
         seconds = max(_HOOK_SECONDS, self._runner.settings.timeout or 0)
         cases = [Case(call, timeout=seconds) for call in calls]
-        [row] = self._harness.run(self._runner, [self._file.program], cases, True, Patience(most_waits=1))
+        [row] = self._harness.run(self._runner, [self._file.program], cases, True, UNTIL_A_TIMEOUT)
         for outcome in row:
             if outcome.kind is Kind.LOAD:
                 self.refuse("does not load", outcome.failure, f"It must define {self.form}.")

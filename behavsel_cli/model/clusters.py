@@ -43,6 +43,9 @@ class Flaws:
     def erratic(self) -> frozenset[int]:
         return self.unstable | self.order_dependent
 
+    def all_mended(self, cluster: Cluster) -> bool:
+        return self.mended.issuperset(cluster.members)
+
 
 @dataclass(frozen=True)
 class Ranking:

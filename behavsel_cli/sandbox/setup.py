@@ -47,6 +47,7 @@ class Patience:
 
 
 FULL = Patience()
+UNTIL_A_TIMEOUT = Patience(most_waits=1)  # Where one settles the matter, such as a verdict or a difference.
 GLANCE = 0.03  # Seconds. Nearly every call that ends at all does so well within this.
 MOST_SLOW_CALLS = 8  # Longer than a glance, that a program is waited for on generated and guessed inputs.
 ENDLESS = Outcome.failed(Kind.TIMEOUT, "Timeout", "it is in a loop that never ends")

@@ -15,7 +15,7 @@ from behavsel_cli.model.outcomes import UNKNOWN, Kind, Outcome
 from behavsel_cli.model.programs import Program
 from behavsel_cli.model.sameness import Sameness
 from behavsel_cli.sandbox.runner import Runner
-from behavsel_cli.sandbox.setup import MOST_SLOW_CALLS, Patience
+from behavsel_cli.sandbox.setup import MOST_SLOW_CALLS, UNTIL_A_TIMEOUT
 from behavsel_cli.source.state import carries_state
 from behavsel_cli.tasks.task import Task
 
@@ -172,7 +172,7 @@ class Scouts:
         for _ in range(_MOST_CUTS):
             # A cache that is built on first need gets the full time, anew in each process.
             calls = [*warming, *(replace(case, timeout=limit) for case in cases)]
-            [row] = self._harness.run(self._runner, [program], calls, patience=Patience(most_waits=1))
+            [row] = self._harness.run(self._runner, [program], calls, patience=UNTIL_A_TIMEOUT)
             row = row[len(warming) :]
             self._note(program, cases, row)
             finished.update(case for case, it in zip(cases, row, strict=True) if it.kind not in _HEAVY)

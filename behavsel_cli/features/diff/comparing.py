@@ -14,7 +14,7 @@ from behavsel_cli.model.cases import Case
 from behavsel_cli.model.outcomes import Failure, Kind, Outcome, Row
 from behavsel_cli.model.programs import Candidate, Program
 from behavsel_cli.sandbox.runner import Runner
-from behavsel_cli.sandbox.setup import GLANCE, Patience
+from behavsel_cli.sandbox.setup import GLANCE, UNTIL_A_TIMEOUT, Patience
 from behavsel_cli.source.state import may_keep_state
 from behavsel_cli.tasks.reference import Reference
 from behavsel_cli.tasks.task import Task
@@ -168,9 +168,7 @@ class Comparison:
         """Gives the full time to the calls that were cut short, for as long as that can matter."""
         for portion in _portions(sorted(answers, key=lambda case: case.strangeness > 0)):
             while needed := list(filter(subject.needs, portion)):
-                [got] = self._harness.run(
-                    self._runner, [subject.program], needed, True, Patience(most_waits=1)
-                )
+                [got] = self._harness.run(self._runner, [subject.program], needed, True, UNTIL_A_TIMEOUT)
                 self._examine(subject, needed, [answers[case] for case in needed], got)
                 portion = [
                     case for case, it in zip(needed[1:], got[1:], strict=True) if it.kind is Kind.UNKNOWN

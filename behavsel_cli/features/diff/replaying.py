@@ -11,10 +11,9 @@ from behavsel_cli.inputs.making.shrinking import shrink
 from behavsel_cli.model.cases import Case
 from behavsel_cli.model.outcomes import Kind
 from behavsel_cli.model.programs import Program
-from behavsel_cli.sandbox.setup import GLANCE, Patience
+from behavsel_cli.sandbox.setup import GLANCE, UNTIL_A_TIMEOUT, Patience
 from behavsel_cli.tasks.reference import Reference
 
-_UNTIL_A_TIMEOUT = Patience(most_waits=1)  # One timeout is a difference, so no second is needed.
 _SHRINKING = Patience(brief=GLANCE, most_waits=3)  # A simpler input that is slower is no better.
 _MOST_REPLAYS = 40  # Halving finds the one call that matters among thousands in about 25.
 
@@ -25,7 +24,7 @@ class Replayer:
     judge: Judge
 
     def differences(
-        self, program: Program, runs: Sequence[Sequence[Case]], patience: Patience = _UNTIL_A_TIMEOUT
+        self, program: Program, runs: Sequence[Sequence[Case]], patience: Patience = UNTIL_A_TIMEOUT
     ) -> list[list[Counterexample]]:
         """Each run's calls are made in order, in one fresh process for each of the two programs."""
         reference = self.reference

@@ -17,14 +17,13 @@ from behavsel_cli.model.programs import Isolation, Program
 from behavsel_cli.model.values import counted, shorten
 from behavsel_cli.report.text import expectation_text, failure_text
 from behavsel_cli.sandbox.runner import Runner
-from behavsel_cli.sandbox.setup import NOT_RUN, Patience
+from behavsel_cli.sandbox.setup import NOT_RUN, UNTIL_A_TIMEOUT
 from behavsel_cli.source.definitions import definitions_of
 from behavsel_cli.tasks.entry import UnfitCandidatesError
 from behavsel_cli.tasks.loading import Target, load_programs, ready_task
 from behavsel_cli.tasks.reference import Reference
 from behavsel_cli.tasks.task import Observer, Task
 
-_UNTIL_FIRST_TIMEOUT = Patience(most_waits=1)  # One settles the verdict.
 # Listed inputs run to a thousand, some with answers of a million items. Wrong programs tend to fail early.
 _ROUNDS = (10, 100)
 _REFERENCE_TIMEOUTS = 10  # The reference's limit, so that load doesn't decide which tests there are.
@@ -111,7 +110,7 @@ def _run(
     for start, stop in pairwise([0, *ends, len(tests)]):
         if not (running and (cases := tests[start:stop])):
             break
-        outcomes = task.harness.run(runner, running, cases, True, _UNTIL_FIRST_TIMEOUT)
+        outcomes = task.harness.run(runner, running, cases, True, UNTIL_A_TIMEOUT)
         for program, row in zip(running, outcomes, strict=True):
             rows[program] += _until_timeout(row)
         running = [program for program in running if all(map(passes, rows[program][start:], cases))]

@@ -17,12 +17,11 @@ from behavsel_cli.model.outcomes import Kind, Outcome
 from behavsel_cli.model.programs import Program
 from behavsel_cli.model.sameness import Same
 from behavsel_cli.sandbox.runner import Runner
-from behavsel_cli.sandbox.setup import FULL, GLANCE, NOT_RUN, Patience
+from behavsel_cli.sandbox.setup import FULL, GLANCE, NOT_RUN, UNTIL_A_TIMEOUT, Patience
 from behavsel_cli.tasks.task import Task
 
 # One slow call may be chance. Two make a slow program.
 _FIRST_GLANCE = Patience(GLANCE, most_waits=2, stretches=False)
-_UNTIL_A_TIMEOUT = Patience(most_waits=1)
 
 
 class Evidence:
@@ -139,7 +138,7 @@ class Evidence:
                 if failed and self._runner.twin_key(self.programs[index], harness, exact=True) != key
             ]
         calls = [(self.programs[index], cases) for index, _, cases in work]
-        rows = harness.run_each(self._runner, calls, True, _UNTIL_A_TIMEOUT)
+        rows = harness.run_each(self._runner, calls, True, UNTIL_A_TIMEOUT)
         for (index, failed, _), new in zip(work, rows, strict=True):
             row = results.own_rows[index] = list(results.row_of(index))
             for position, outcome in zip(failed, new, strict=True):

@@ -9,7 +9,7 @@ from behavsel_cli.model.cases import Case
 from behavsel_cli.model.clusters import ALONE
 from behavsel_cli.model.programs import Program
 from behavsel_cli.sandbox.runner import Runner
-from behavsel_cli.sandbox.setup import Patience
+from behavsel_cli.sandbox.setup import UNTIL_A_TIMEOUT
 from behavsel_cli.tasks.task import Task
 
 LARGE_INPUTS = 3
@@ -31,7 +31,7 @@ def strains(
     """For each of one cluster's members. Nothing is run where there is no choice to make."""
     if not large or len({runner.twin_key(it, task.harness) for it in programs.values()}) < 2:
         return dict.fromkeys(programs, Strain())
-    rows = task.harness.run(runner, list(programs.values()), large, patience=Patience(most_waits=1))
+    rows = task.harness.run(runner, list(programs.values()), large, patience=UNTIL_A_TIMEOUT)
     outvoted: Counter[int] = Counter()
     for case, column in zip(large, zip(*rows, strict=True), strict=True):
         numbers = Answers().of_column(column, task.sameness, case.call)

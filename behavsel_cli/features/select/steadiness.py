@@ -15,11 +15,9 @@ from behavsel_cli.model.sameness import Same
 from behavsel_cli.model.values import Unreadable
 from behavsel_cli.sandbox.pool import Pool
 from behavsel_cli.sandbox.runner import Runner
-from behavsel_cli.sandbox.setup import Patience
+from behavsel_cli.sandbox.setup import UNTIL_A_TIMEOUT
 from behavsel_cli.source.state import carries_state
 from behavsel_cli.tasks.task import Task
-
-_UNTIL_A_TIMEOUT = Patience(most_waits=1)
 
 
 class Steadiness:
@@ -60,7 +58,7 @@ class Steadiness:
         sameness = with_scale(self._task.sameness, results.rows)
         lists = {it: [results.cases[at] for at in it] for it in set(map(tuple, calls.values()))}
         work = [(self._evidence.programs[results.twins[at][0]], lists[tuple(it)]) for at, it in calls.items()]
-        rows = self._task.harness.run_each(runner, work, sameness.same is not Same.LOOSE, _UNTIL_A_TIMEOUT)
+        rows = self._task.harness.run_each(runner, work, sameness.same is not Same.LOOSE, UNTIL_A_TIMEOUT)
         changing: set[int] = set()
         for (place, positions), (_, cases), row in zip(calls.items(), work, rows, strict=True):
             first: Sequence[Outcome] = as_compared([results.rows[place][at] for at in positions], cases)

@@ -10,7 +10,7 @@ from behavsel_cli.inputs.making.maker import spread
 from behavsel_cli.inputs.making.order import bulk
 from behavsel_cli.model.clusters import Cluster
 from behavsel_cli.model.outcomes import Kind, Outcome
-from behavsel_cli.sandbox.setup import ENDLESS, GLANCE, MOST_SLOW_CALLS, NOT_RUN, Patience
+from behavsel_cli.sandbox.setup import ENDLESS, GLANCE, MOST_SLOW_CALLS, NOT_RUN, UNTIL_A_TIMEOUT, Patience
 
 _SECOND_GLANCE = Patience(GLANCE, most_waits=4, stretches=False)
 # One that has timed out gets one more run at its own pace. After that, most of its calls will hang too.
@@ -89,7 +89,7 @@ class Waiting:
                     self._glanced.add(place)
                     runs[_SECOND_GLANCE][place] = untried
                 elif own := [at for at in gap if not cases[at].optional]:
-                    runs[Patience(most_waits=1)][place] = self._helping(place, own)
+                    runs[UNTIL_A_TIMEOUT][place] = self._helping(place, own)
                 elif left := [at for at in gap if at in allowed]:
                     brief = max(part * self._timeout / 2, GLANCE) if part < 1 else None
                     run = runs[Patience(brief, most_waits=1, stretches=False)]

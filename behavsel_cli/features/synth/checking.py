@@ -9,7 +9,7 @@ from behavsel_cli.model.cases import Case
 from behavsel_cli.model.outcomes import Kind, Row
 from behavsel_cli.model.programs import Program
 from behavsel_cli.model.sameness import Same
-from behavsel_cli.sandbox.setup import Patience
+from behavsel_cli.sandbox.setup import UNTIL_A_TIMEOUT, Patience
 
 Run = Callable[[Sequence[Program], Sequence[Case], str, bool, Patience], list[Row]]
 
@@ -37,7 +37,7 @@ class Checker:
 
     def compare(self, fills: Sequence[Fill], cases: list[Answered]) -> list[Comparison]:
         """A call is cut short only after another has had its full time and missed."""
-        rows = self._rows(fills, cases, Patience(most_waits=1))
+        rows = self._rows(fills, cases, UNTIL_A_TIMEOUT)
         return [self._compared(cases, row, (Kind.UNKNOWN,)) for row in rows]
 
     def glance(self, fills: Sequence[Fill]) -> list[Comparison]:
