@@ -106,7 +106,9 @@ def test_a_hang_that_a_minority_shares_is_not_dropped_as_heavy(space):
 @pytest.mark.parametrize("fast", [0, 4])
 def test_slow_programs_get_few_generated_inputs_but_those_that_tell_others_apart(space, fast):
     quick = [f"def f(x): return {it}" for it in ("x", "+x", "x * 1", "x - (x == 77)")][:fast]
-    folder = space.candidates(slow(0.06), slow(0.06, "+x"), *quick, inputs="[5]")
+    # A fixed amount of work: a loop that watches the clock runs fewer lines on a busy machine.
+    busy = [f"def f(x):\n    sum(1 for _ in range(2_500_000))\n    return {it}\n" for it in ("x", "+x")]
+    folder = space.candidates(*busy, *quick, inputs="[5]")
     documents = [space.json("select", folder, "--extra", 100, *more) for more in ([], ["--full-timeouts"])]
     assert documents[0]["inputs"] == documents[1]["inputs"]
     assert 8 <= documents[0]["generated"] <= 10
